@@ -115,7 +115,8 @@ def _amplitudes(matern: Matern, periods: Array) -> NDArray[np.float32]:
 
 def _cosine_sums(half_spectra: Array, lags: int) -> Array:
     """The first lags of each row's inverse transform, for rows that are half of an even one."""
-    return fft.dct(half_spectra, type=1, workers=1)[:, :lags].copy()
+    period, lag = 2 * (half_spectra.shape[1] - 1), np.arange(lags)
+    return fft.dct(half_spectra, type=1, workers=1)[:, np.minimum(lag, period - lag)]
 
 
 def _complex_normals(
