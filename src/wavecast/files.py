@@ -1,5 +1,6 @@
 """Writes that either finish or leave the old file as it was."""
 
+import glob
 import os
 import shutil
 import tempfile
@@ -27,4 +28,10 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
             path.rename(scratch / f"{path.name}.old")
         temporary.replace(path)
     finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def discard_partials(path: Path) -> None:
+    """Delete what killed writers of `path` left behind. Call it only when none is running."""
+    for scratch in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
         shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""One trainer for every model and task. `recipe` can be imported without torch."""

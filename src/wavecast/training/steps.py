@@ -1,0 +1,40 @@
+"""One optimiser step, and one pass over held-out examples. Neither waits for the device."""
+
+import torch
+from torch import Tensor
+from torch.optim import Optimizer
+
+from wavecast.models.operator import Operator
+from wavecast.training.examples import Examples
+from wavecast.training.tasks import Task
+
+INFERENCE_BATCH = 64
+
+
+def training_step(model: Operator, task: Task, optimiser: Optimizer, batch: Examples) -> Tensor:
+    """Descend the batch's mean loss, and return the sum of its samples' losses."""
+    optimiser.zero_grad()
+    total = torch.zeros((), device=batch.targets.device)
+    # Each piece's backward pass follows its forward pass at once, while its fields are in cache.
+    for samples, output in model.pieces(batch.inputs):
+        loss = task.loss(output, batch.targets[samples]).sum()
+        (loss / len(batch)).backward()
+        total += loss.detach()
+    optimiser.step()
+    return total
+
+
+@torch.no_grad()
+def model_outputs(model: Operator, examples: Examples) -> Tensor:
+    outputs = torch.empty_like(examples.targets)
+    for start in range(0, len(examples), INFERENCE_BATCH):
+        batch = slice(start, start + INFERENCE_BATCH)
+        for samples, output in model.pieces(examples[batch].inputs):
+            outputs[batch][samples] = output
+    return outputs
+
+
+def mean_loss(model: Operator, task: Task, examples: Examples) -> Tensor:
+    starts = range(0, len(examples), INFERENCE_BATCH)
+    batches = (examples[start : start + INFERENCE_BATCH] for start in starts)
+    return torch.cat([task.loss(model_outputs(model, b), b.targets) for b in batches]).mean()

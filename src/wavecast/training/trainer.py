@@ -1,0 +1,83 @@
+"""A training run, from stored samples to the files in its folder."""
+
+import json
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import torch
+
+from wavecast.files import atomic_path, discard_partials
+from wavecast.models import build_model, model_settings
+from wavecast.training.examples import Samples, read_all, sample_count
+from wavecast.training.loop import HISTORY_COLUMNS, Loop
+from wavecast.training.progress import Progress
+from wavecast.training.recipe import Recipe
+from wavecast.training.runs import CHECKPOINT, HISTORY, WEIGHTS, choose_device
+from wavecast.training.storage import save_tensors
+from wavecast.training.tasks import Task
+
+
+def train(
+    run: str | os.PathLike[str],
+    *,
+    model: str,
+    settings: Mapping[str, Any] | None = None,
+    task: Task,
+    training: Samples,
+    validation: Samples,
+    recipe: Recipe,
+    fingerprint: str,
+    provenance: Any = None,
+    label: str | None = None,
+    device: str | None = None,
+    checkpoint_seconds: float = 300.0,
+) -> pd.DataFrame:
+    """Train a model, write `model.safetensors` and `history.csv` in `run`, and return the history.
+
+    Args:
+        model, settings: As `build_model` takes them. The task sets the numbers of channels.
+        training, validation: Arrays by name, each sliceable by sample.
+        fingerprint: Identifies the data and the code. A checkpoint is resumed only if this, the
+            model, the task, the recipe and the sample counts all match.
+        provenance: Any JSON value, to be kept with the weights.
+        label: Starts each line of progress. By default the model's name.
+        device: By default CUDA when present, else the CPU.
+        checkpoint_seconds: A checkpoint follows every epoch, and comes this often within one.
+
+    Raises:
+        Diverged: If the loss is not finite. The last good checkpoint stays.
+    """
+    run, chosen = Path(run), choose_device(device)
+    settings = model_settings(model, **{**(settings or {}), **task.model_settings()})
+    count = sample_count(task, training)
+    record = {
+        "model": model,
+        "settings": settings,
+        "task": task.description(),
+        "recipe": asdict(recipe),
+        "samples": {"training": count, "validation": sample_count(task, validation)},
+        "fingerprint": fingerprint,
+    }
+    # Through JSON now, so that a value that it cannot hold fails before the training, not after.
+    final_record = json.loads(json.dumps({**record, "provenance": provenance}))
+    progress = Progress(label or model, recipe.epochs, math.ceil(count / recipe.batch_size))
+    with torch.random.fork_rng(devices=[chosen] if chosen.type == "cuda" else []):
+        torch.manual_seed(recipe.seed_for("initial weights"))
+        network = build_model(model, **settings).to(chosen)
+        weights = sum(parameter.numel() for parameter in network.parameters())
+        progress.say(f"{weights:,} weights, {count:,} training samples, on {chosen}")
+        loop = Loop(network, task, recipe, progress, run / CHECKPOINT, record, checkpoint_seconds)
+        loop.run(*(read_all(task, data, network.inputs, chosen) for data in (training, validation)))
+    history = pd.DataFrame(loop.position.history, columns=HISTORY_COLUMNS)
+    with atomic_path(run / HISTORY) as temporary:
+        history.to_csv(temporary, index=False)
+    save_tensors(run / WEIGHTS, network.state_dict(), final_record)
+    (run / CHECKPOINT).unlink()
+    for name in (CHECKPOINT, HISTORY, WEIGHTS):
+        discard_partials(run / name)
+    return history
