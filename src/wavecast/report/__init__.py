@@ -1,0 +1,1 @@
+"""Tables and figures. Import the module that you need: none is loaded here."""

@@ -1,0 +1,1 @@
+"""Figures, each written as PNG and as vector PDF."""

@@ -1,0 +1,46 @@
+"""Training curves."""
+
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from wavecast.report.figures.style import colours, plain_log_ticks, positive_limits, saved_figure
+from wavecast.report.labels import labelled
+
+LOSSES = {"train_loss": "Training", "validation_loss": "Validation"}
+# Few enough epochs that each can have its own marker.
+MARKED_EPOCHS = 20
+MARKERS = "osD^vPX*"
+
+
+def plot_training_curves(histories: pd.DataFrame, stem: str | Path, *, note: str) -> None:
+    """Training and validation loss against epoch: a line for each run, a colour for each model.
+
+    Args:
+        histories: A row for each run and epoch: `model`, `seed`, `epoch`, `train_loss`,
+            `validation_loss`, and whichever of `labels.SETUP_COLUMNS` tell runs apart.
+        stem: The path less its suffix; .png and .pdf are added.
+        note: A sentence shown under the title, such as how the run was reduced.
+    """
+    histories = labelled(histories).sort_values("epoch")
+    looks = {
+        label: {"color": colour, "marker": MARKERS[index % len(MARKERS)], "ms": 3.5, "lw": 1.0}
+        for index, (label, colour) in enumerate(colours(histories).items())
+    }
+    stride = -(-histories["epoch"].nunique() // MARKED_EPOCHS)
+    limits = positive_limits(histories[list(LOSSES)].to_numpy().ravel(), margin=1.1)
+    size = 7.5 + 0.075 * max(map(len, looks)), max(3.4, 0.22 * len(looks))
+    with saved_figure(stem, size, title="Loss during training, a line a run", note=note) as figure:
+        panels = figure.subplots(1, len(LOSSES), sharex=True, sharey=True)
+        for axes, (loss, title) in zip(panels, LOSSES.items(), strict=True):
+            axes.set(title=title, xlabel="Epoch", yscale="log", ylim=limits)
+            for (label, _), run in histories.groupby(["label", "seed"]):
+                axes.plot(run["epoch"], run[loss], markevery=stride, **looks[label])
+            axes.grid()
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+            plain_log_ticks(axes.yaxis, most=9)
+        panels[0].set_ylabel("Loss")
+        key = [Line2D([], [], **look) for look in looks.values()]
+        panels[-1].legend(key, list(looks), loc="upper left", bbox_to_anchor=(1, 1))

@@ -1,0 +1,100 @@
+"""The look that all figures share, and how they are saved."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
+
+from wavecast.files import atomic_path
+from wavecast.report.labels import MODEL_LABELS
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+PALETTE = ["#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7", "#777777", "#F0E442"]
+SETTINGS = {
+    "text.parse_math": False,  # a name with two dollar signs is still a name
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "0.9",
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse Type 3
+    "savefig.dpi": 150,
+}
+LINE_INCHES = 0.17
+CHARACTERS_PER_INCH = 13
+
+
+@contextmanager
+def saved_figure(
+    stem: str | Path, size: tuple[float, float], *, title: str, note: str, arrange: bool = True
+) -> Iterator[Figure]:
+    """Give a figure to draw on, then write it to stem.png and stem.pdf.
+
+    Args:
+        size: Width and height of the drawing in inches. The title and note go above it.
+        arrange: Whether Matplotlib lays the axes out. If not, place them in inches from the
+            lower left corner, with `figure.dpi_scale_trans`.
+    """
+    width, height = size
+    title_lines, note_lines = (
+        textwrap.wrap(text, int(width * CHARACTERS_PER_INCH)) for text in (title, note)
+    )
+    total = height + LINE_INCHES * (len(title_lines) + len(note_lines) + 1)
+    with matplotlib.style.context(["default", SETTINGS]):
+        figure = Figure(figsize=(width, total))
+        if arrange:
+            figure.set_layout_engine("constrained", rect=(0, 0, 1, height / total))
+        for row, line in enumerate(title_lines + note_lines, 1):
+            look = {"weight": "bold"} if row <= len(title_lines) else {"color": "#A63F00"}
+            figure.text(0.1 / width, 1 - LINE_INCHES * (row + 0.2) / total, line, look)
+        yield figure
+        with atomic_path(f"{stem}.png") as temporary:
+            figure.savefig(temporary)
+        figure.set_layout_engine("none")  # keep the layout just found
+        with atomic_path(f"{stem}.pdf") as temporary:
+            figure.savefig(temporary, metadata={"CreationDate": None})
+
+
+def colours(runs: pd.DataFrame) -> dict[str, str]:
+    """A colour for each label of `labels.labelled`. The paper's models always get the same."""
+    fixed = dict(zip(MODEL_LABELS.values(), PALETTE, strict=False))
+    labels = runs["label"].cat.categories
+    taken = {fixed[label] for label in labels if label in fixed}
+    spare = cycle([colour for colour in reversed(PALETTE[:-1]) if colour not in taken])
+    return {label: fixed.get(label) or next(spare) for label in labels}
+
+
+def positive_limits(values: Iterable[float], margin: float = 1.25) -> tuple[float, float]:
+    """Limits of a logarithmic axis that holds every value that one can show."""
+    shown = np.asarray(values, float)
+    shown = shown[np.isfinite(shown) & (shown > 0)]
+    return (shown.min() / margin, shown.max() * margin) if shown.size else (0.1, 1.0)
+
+
+def plain_log_ticks(axis: Axis, most: int = 7) -> None:
+    """Label a logarithmic axis, whose limits are set, with plain numbers such as 0.05."""
+    low, high = sorted(axis.get_view_interval())
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)))
+    for steps in (
+        [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9],
+        [1, 2, 3, 5, 7],
+        [1, 2, 5],
+        [1, 3],
+        [1],
+    ):
+        ticks = [tick for tick in np.outer(decades, steps).flat if low <= tick <= high]
+        if len(ticks) <= most:
+            break
+    axis.set_major_locator(FixedLocator(ticks, nbins=most))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(FixedLocator([]))

@@ -1,0 +1,106 @@
+"""Violin plots of per-sample errors."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+
+from wavecast.report.figures.style import colours, plain_log_ticks, positive_limits, saved_figure
+from wavecast.report.labels import labelled, ordered_sets, set_label
+from wavecast.report.published import published_errors
+
+MOST_COLUMNS = 4
+BINS = 120
+OUR_RUNS: dict[str, Any] = {"marker": "o", "ms": 3.5, "color": "black", "ls": "", "mew": 0}
+PAPER_RUNS: dict[str, Any] = {"marker": "^", "ms": 4.5, "color": "0.25", "ls": "", "mfc": "white"}
+
+
+def plot_violins(
+    sample_errors: pd.DataFrame, stem: str | Path, *, compare: Collection[str], note: str
+) -> None:
+    """A panel for each test set in the frame and a violin for each model, on one error scale.
+
+    Args:
+        sample_errors: Per-sample errors of one data set, as `errors.mean_errors` takes them.
+        stem: The path less its suffix; .png and .pdf are added.
+        compare: The test sets that are the paper's, whose published errors are marked.
+        note: A sentence shown under the title, such as how the run was reduced.
+    """
+    errors = labelled(sample_errors)
+    colour_of = colours(errors)
+    model_of = errors.groupby("label")["model"].first()
+    test_sets = ordered_sets(errors["test_set"].unique())
+    published = {
+        (test_set, label): published_errors(test_set, model) if test_set in compare else []
+        for test_set in test_sets
+        for label, model in model_of.items()
+    }
+    limits = positive_limits(np.concatenate([errors["rel_l2"], *published.values()]))
+
+    rows = -(-len(test_sets) // MOST_COLUMNS)
+    columns = -(-len(test_sets) // rows)
+    names_width = 0.075 * max(map(len, colour_of))
+    panel_height = 0.55 + len(colour_of) * (0.5 if len(test_sets) == 1 else 0.33)
+    size = names_width + max(5.5, 2.4 * columns), 0.5 + rows * panel_height
+    title = "Error of each sample, with all runs of a model pooled"
+    with saved_figure(stem, size, title=title, note=note) as figure:
+        panels = {}
+        for index, test_set in enumerate(test_sets):
+            axes = panels[test_set] = figure.add_subplot(rows, columns, index + 1)
+            axes.set(title=set_label(test_set), xscale="log", xlim=limits)
+            axes.set_ylim(len(colour_of) - 0.4, -0.6)
+            axes.set_yticks([] if index % columns else range(len(colour_of)))
+            axes.set_yticklabels([] if index % columns else list(colour_of))
+            if index + columns >= len(test_sets):
+                axes.set_xlabel("Relative L² error")
+            plain_log_ticks(axes.xaxis, most=8 if columns == 1 else 5)
+            axes.grid(axis="x")
+        for (test_set, label), samples in errors.groupby(["test_set", "label"]):
+            row = list(colour_of).index(label)
+            _draw_model(
+                panels[test_set], row, samples, colour_of[label], published[test_set, label]
+            )
+
+        key = [
+            Patch(color="0.75", label="Samples"),
+            Line2D([], [], label="Mean of a run", **OUR_RUNS),
+        ]
+        if any(published.values()):
+            key.append(Line2D([], [], label="Mean of a run in the paper", **PAPER_RUNS))
+        figure.legend(handles=key, loc="outside lower center", ncols=len(key))
+
+
+def _draw_model(
+    axes: Axes, row: int, samples: pd.DataFrame, colour: str, published: list[float]
+) -> None:
+    errors = samples["rel_l2"].to_numpy(float)
+    finite = np.isfinite(errors)
+    if (shown := errors[finite & (errors > 0)]).size:
+        positions, density = log_density(shown)
+        half_width = 0.36 * density / density.max()
+        axes.fill_between(positions, row - half_width, row + half_width, color=colour, lw=0.6)
+    if not finite.all():
+        warning = f"{(~finite).mean() * 100:.3g}% failed"
+        axes.text(0.02, row, warning, transform=axes.get_yaxis_transform(), va="center", size=8)
+    means = samples.groupby("seed")["rel_l2"].mean(skipna=False)
+    axes.plot(means, np.full(len(means), row), **OUR_RUNS)
+    axes.plot(published, np.full(len(published), row + 0.3), **PAPER_RUNS)
+
+
+def log_density(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A Gaussian kernel estimate of the density of log(values), from their least to their most.
+
+    Binning first makes its cost one pass over the values, where `gaussian_kde` needs one a point.
+    """
+    logs = np.log(values)
+    density, edges = np.histogram(logs, BINS, (logs.min() - 1e-3, logs.max() + 1e-3), density=True)
+    bandwidth = max(logs.std() * len(logs) ** -0.2 / (edges[1] - edges[0]), 1.0)  # Scott's rule
+    centres = (edges[:-1] + edges[1:]) / 2
+    return np.exp(centres), gaussian_filter1d(density, bandwidth, mode="constant")

@@ -1,0 +1,70 @@
+"""What tables and figures call models and test sets, and the order in which they show them."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+# Runs that agree in these columns differ only in their seed.
+SETUP_COLUMNS = ["dataset", "model", "variant", "depth", "learning_rate"]
+MODEL_LABELS = {
+    "fno": "FNO",
+    "fno_residual": "Residual FNO",
+    "sfno": "sFNO",
+    "sfno_eps_v1": "sFNO+εI v1",
+    "sfno_eps_v2": "sFNO+εI v2",
+}
+SPLIT_LABELS = {"train": "Training split", "validation": "Validation split", "test": "Test split"}
+_QUALIFIERS = {"dataset": "{}", "variant": "{}", "depth": "depth {}", "learning_rate": "lr {}"}
+
+
+def model_label(model: str) -> str:
+    return MODEL_LABELS.get(model, model)
+
+
+def set_label(test_set: str) -> str:
+    return SPLIT_LABELS.get(test_set, re.sub(r"^family_(\d+)$", r"Family \1", test_set))
+
+
+def ordered_sets(test_sets: Iterable[str]) -> list[str]:
+    """The splits, then the numbered families, then users' own sets in the order given."""
+
+    def rank(name: str) -> tuple[int, int]:
+        if name in SPLIT_LABELS:
+            return 0, list(SPLIT_LABELS).index(name)
+        number = re.fullmatch(r"family_(\d+)", name)
+        return (1, int(number[1])) if number else (2, 0)
+
+    return sorted(dict.fromkeys(test_sets), key=rank)
+
+
+def labelled(runs: pd.DataFrame) -> pd.DataFrame:
+    """Add `label`, an ordered category: the model, and what tells its set-ups apart."""
+    if runs.empty:
+        raise ValueError("There are no results to show. Train and evaluate a model first.")
+    columns = [column for column in SETUP_COLUMNS if column in runs]
+    setups = runs[columns].drop_duplicates()
+    labels = []
+    for model in dict.fromkeys([*MODEL_LABELS, *setups["model"]]):
+        labels.append(_labelled_setups(model, setups[setups["model"] == model]))
+    setups = pd.concat(labels)
+    setups["label"] = pd.Categorical(setups["label"], setups["label"].unique(), ordered=True)
+    return runs.merge(setups, on=columns, how="left")
+
+
+def _labelled_setups(model: str, setups: pd.DataFrame) -> pd.DataFrame:
+    # Take a column only if it separates set-ups that the columns before it do not.
+    telling: list[str] = []
+    for column in _QUALIFIERS:
+        distinct = len(setups[["model", *telling]].drop_duplicates())
+        if (
+            column in setups
+            and len(setups[["model", *telling, column]].drop_duplicates()) > distinct
+        ):
+            telling.append(column)
+    labels = []
+    for _, setup in setups.iterrows():
+        given = [column for column in telling if pd.notna(setup[column]) and setup[column] != ""]
+        detail = ", ".join(_QUALIFIERS[column].format(setup[column]) for column in given)
+        labels.append(f"{model_label(model)} ({detail})" if detail else model_label(model))
+    return setups.assign(label=pd.array(labels, dtype=str))

@@ -1,0 +1,135 @@
+"""Tables of errors with the published values beside ours, as CSV, Markdown and LaTeX.
+
+Both writers take the errors of one data set, from `errors.mean_errors`, and these arguments:
+
+    stem: The path less its suffix; .csv, .md and .tex are added.
+    compare: The test sets that are the paper's (see `published.is_published`).
+    note: A sentence shown in all three formats, such as how the run was reduced.
+"""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wavecast.files import atomic_path
+from wavecast.report.csv_files import write_csv
+from wavecast.report.labels import labelled, ordered_sets, set_label
+from wavecast.report.markup import TextTable, to_latex, to_markdown
+from wavecast.report.published import CREDIT, TABLES, published_errors
+
+ABSENT = "–"
+
+
+def write_set_table(
+    errors: pd.DataFrame, test_set: str, stem: str | Path, *, compare: Collection[str], note: str
+) -> None:
+    """One test set, laid out as Tables 3, 6–11 and 13–16: a row a run, a column a model."""
+    runs = _runs_beside_published(errors[errors["test_set"] == test_set], compare)
+    means = _means(runs)
+    caption = f"{set_label(test_set)}: mean relative L² error over {_sample_count(runs)}."
+    if runs["published"].notna().any():
+        caption += f" Paper: Table {TABLES[test_set].number} of {CREDIT}; its seeds are not ours."
+
+    groups = _groups(runs)
+    rows = [[str(run), *_cells(cells, groups)] for run, cells in runs.groupby("run")]
+    summary = [["Mean", *_cells(means, groups)]]
+    _write(runs, TextTable(caption, note, "Run", [*groups.items()], rows, summary), stem)
+
+
+def write_ood_table(
+    errors: pd.DataFrame, stem: str | Path, *, compare: Collection[str], note: str
+) -> None:
+    """The summary: a row a test set, a column a model, each error a mean over the runs."""
+    means = _means(_runs_beside_published(errors, compare))
+    caption = (
+        "Mean relative L² error in and out of distribution, without retraining, over "
+        f"{_span(means['runs'], 'run')} of each model and {_sample_count(means)} a test set."
+    )
+    if means["published"].notna().any():
+        caption += f" Paper: the mean of the runs in {CREDIT}."
+
+    groups = _groups(means)
+    rows = [
+        [set_label(test_set), *_cells(cells, groups)]
+        for test_set, cells in means.groupby("test_set", sort=False)
+    ]
+    _write(means, TextTable(caption, note, "Test set", [*groups.items()], rows, []), stem)
+
+
+def _runs_beside_published(errors: pd.DataFrame, compare: Collection[str]) -> pd.DataFrame:
+    """Number each model's runs by seed, and pair ours with the paper's of the same number."""
+    errors = labelled(errors).sort_values("seed")
+    parts = []
+    for test_set in ordered_sets(errors["test_set"]):
+        for label, ours in errors[errors["test_set"] == test_set].groupby("label"):
+            model = ours["model"].iloc[0]
+            theirs = published_errors(test_set, model) if test_set in compare else []
+            part = ours[["seed", "samples", "rel_l2"]].reset_index(drop=True)
+            part = part.join(pd.Series(theirs, name="published", dtype=float), how="outer")
+            parts.append(
+                part.assign(test_set=test_set, model=model, label=label, run=part.index + 1)
+            )
+    runs = pd.concat(parts, ignore_index=True)
+    runs = runs.astype({"label": errors["label"].dtype, "seed": "Int64", "samples": "Int64"})
+    return runs[["test_set", "model", "label", "run", "seed", "samples", "rel_l2", "published"]]
+
+
+def _means(runs: pd.DataFrame) -> pd.DataFrame:
+    """Means and standard deviations over runs. One failed run of ours spoils its model's mean."""
+    keys = ["test_set", "model", "label"]
+    ours = runs.dropna(subset="samples").groupby(keys, sort=False)
+    theirs = runs.groupby(keys, sort=False)["published"]
+    columns = {
+        "runs": ours.size(),
+        "samples": ours["samples"].max(),
+        "rel_l2": ours["rel_l2"].mean(skipna=False),
+        "rel_l2_std": ours["rel_l2"].std(skipna=False),
+        "published": theirs.mean().round(6),
+        "published_std": theirs.std().round(6),
+    }
+    return pd.DataFrame(columns).reset_index()
+
+
+def _groups(values: pd.DataFrame) -> dict[str, list[str]]:
+    """Each model's columns: the paper's is left out where it would be empty."""
+    return {
+        str(label): ["ours", "paper"] if count else ["ours"]
+        for label, count in values.groupby("label")["published"].count().items()
+    }
+
+
+def _cells(values: pd.DataFrame, groups: dict[str, list[str]]) -> list[str]:
+    texts = {}
+    for value in values.to_dict("records"):
+        if pd.notna(value["samples"]):
+            texts[value["label"], "ours"] = _number(value["rel_l2"])
+        if pd.notna(value["published"]):
+            texts[value["label"], "paper"] = _number(value["published"])
+    return [texts.get((label, column), ABSENT) for label in groups for column in groups[label]]
+
+
+def _number(error: float) -> str:
+    """Four decimals, as the paper's tables have, unless those would hide or swamp the value."""
+    if not np.isfinite(error):
+        return "failed"
+    return f"{error:.4f}" if 1e-3 <= error < 100 else f"{error:.1e}"
+
+
+def _sample_count(values: pd.DataFrame) -> str:
+    return _span(values["samples"], "sample")
+
+
+def _span(counts: pd.Series, noun: str) -> str:
+    most = counts.max()
+    fewest = counts[counts > 0].min() if most else 0
+    amount = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return f"{amount} {noun}" + "s" * int(most != 1)
+
+
+def _write(values: pd.DataFrame, table: TextTable, stem: str | Path) -> None:
+    write_csv(values, f"{stem}.csv", table.note)
+    for suffix, text in ((".md", to_markdown(table)), (".tex", to_latex(table))):
+        with atomic_path(f"{stem}{suffix}") as temporary:
+            temporary.write_text(text, encoding="utf-8")
