@@ -6,12 +6,14 @@ from wavecast.digests import code_digest, settings_digest, source_files
 
 TREE = {
     "__init__.py": "from importlib import import_module\nimport_module('pkg.' + 'unused')",
-    "main.py": "import numpy\nimport pkg.plain\nfrom pkg.sub import leaf\nfrom pkg.api import name\n"
+    "main.py": "import numpy\nimport pkg.plain\nfrom pkg.sub import leaf\n"
+    "from pkg.api import name\nBUILDER = 'pkg.named:build'\n"
     "if TYPE_CHECKING:\n    import pkg.unused\ndef run():\n    from . import late",
     "plain.py": "import pkg.main",
     "late.py": "TABLE = 'table.csv'",
     "table.csv": "1",
     "other.csv": "2",
+    "named.py": "",
     "unused.py": "",
     "sub/__init__.py": "from . import sibling",
     "sub/leaf.py": "",
@@ -22,7 +24,7 @@ TREE = {
     "lazy/plugin.py": "from ..late import TABLE",
 }
 REACHED = {
-    *("main.py", "plain.py", "late.py", "table.csv"),
+    *("main.py", "plain.py", "late.py", "table.csv", "named.py"),
     *("sub/leaf.py", "api/__init__.py", "api/inner.py"),
 }
 

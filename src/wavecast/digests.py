@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import resolve_name
@@ -31,9 +32,9 @@ def code_digest(module: str, package: Path = PACKAGE) -> str:
 def source_files(module: str, package: Path = PACKAGE) -> set[Path]:
     """The files of `package` that `module` can run or read, found without importing anything.
 
-    Imports are followed wherever they stand, except under `if TYPE_CHECKING`. A module that calls
-    `import_module` may load any module of its own package. A data file counts if a module beside
-    it names it, or its folder, in a string.
+    Imports are followed wherever they stand, except under `if TYPE_CHECKING`. So are strings like
+    "package.module:name". A module that calls `import_module` may load any module of its own
+    package. A data file counts if a module beside it names it, or its folder, in a string.
     """
     start = _module_file(module, package)
     if start is None:
@@ -70,6 +71,8 @@ def _dependencies(file: Path, package: Path) -> frozenset[Path]:
                 }
             case ast.Name("import_module") | ast.Attribute(attr="import_module"):
                 files |= set(file.parent.rglob("[!.]*.py"))
+            case ast.Constant(str(text)) if re.fullmatch(r"[\w.]+:\w+", text):
+                files.add(_module_file(text.partition(":")[0], package))
             case ast.Constant(str(text)) if path := data.get(text.partition("/")[0]):
                 files |= {entry for entry in (path, *path.rglob("*")) if entry.is_file()}
     return frozenset(entry for entry in files if entry)

@@ -1,0 +1,159 @@
+"""Every key of the config. The docstrings become the JSON schema's descriptions."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from wavecast.config import values as kind
+
+Split = Literal["train", "validation", "test"]
+Names = Annotated[list[kind.Name], kind.Distinct]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class Family(Section):
+    """A law of Whittle-Matern wave speeds."""
+
+    lengths: kind.Sides
+    """Correlation lengths [x, z], as fractions of each side."""
+    smoothness: kind.Positive
+    """The Matern parameter nu."""
+    speed_range: kind.Interval
+    """Each sample's lowest and highest speed in m/s."""
+
+
+class Speeds(Section):
+    seed: kind.Seed = 0
+    """With the family, split and index, it fixes each sample."""
+    convention: Literal["published", "equation_14"] = "published"
+    """The Matern argument: that of the paper's data, or of its equation 14."""
+
+
+class Samples(Section):
+    train: kind.Count
+    validation: kind.Count
+    test: kind.Count
+    per_family: kind.Count = 100
+    """Samples of each out-of-distribution family."""
+
+
+class Dataset(Section):
+    """Wave speeds and their wavefields at one frequency."""
+
+    family: kind.Name
+    """An entry of `training_families`."""
+    samples: Samples
+    extent: kind.Sides
+    """The domain's width and depth in m."""
+    speed_grid: kind.Grid
+    """Nodes [nz, nx] of the stored speed, edges included."""
+    wavefield_grid: kind.Grid
+    """Nodes [nz, nx] of the stored pressure, and of the networks."""
+    frequency: kind.Positive
+    """In Hz."""
+    sources: Annotated[list[kind.Point], Field(min_length=1)]
+    """Positions [x, z] in m."""
+    amplitude: kind.Complex = (1.0, 0.0)
+    """The sources' strength, [real part, imaginary part]."""
+
+
+class Solver(Section):
+    method: Literal["auto", "hdg", "fd"] = "auto"
+    tolerance: Annotated[float, Field(gt=0, lt=1), kind.Number] = 1e-3
+    """Relative L2 error of each wavefield."""
+
+
+class Training(Section):
+    """AdamW with a step schedule."""
+
+    epochs: kind.Count = 100
+    batch_size: kind.Count = 50
+    learning_rate: kind.Positive = 1e-3
+    weight_decay: Annotated[float, Field(ge=0), kind.Number] = 1e-5
+    decay_every: kind.Count = 40
+    """Epochs between cuts of the learning rate."""
+    decay_factor: Annotated[float, Field(gt=0, le=1), kind.Number] = 0.5
+    reduction: Literal["mean", "point", "l2"] = "mean"
+    """How the stored speed is reduced to the networks' grid."""
+
+
+class Model(Section):
+    """A network. Further keys, such as width and modes, are passed to `build_model`."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, kind.Setting] = Field(init=False)
+
+    model: kind.Name | None = None
+    """The name that `build_model` takes; by default, this entry's."""
+    training: Training = Training()
+    """The keys of the top-level `training` that differ for this network."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+
+class Experiment(Section):
+    """Every model, trained from every seed, and scored on every test set."""
+
+    dataset: kind.Name
+    models: Annotated[Names, Field(min_length=1)]
+    seeds: Annotated[list[kind.Seed], Field(min_length=1), kind.Distinct]
+    splits: Annotated[list[Split], Field(min_length=1), kind.Distinct] = [
+        "train",
+        "validation",
+        "test",
+    ]
+    """The splits to score."""
+    families: Names | None = None
+    """The entries of `families` to score; by default, all."""
+
+
+class Compute(Section):
+    """How the work is divided. No sample depends on these."""
+
+    shard_size: kind.Count = 1000
+    """Samples that one job draws or solves."""
+    train_threads: kind.Count = 4
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+
+class Config(Section):
+    """The config of a wavecast study."""
+
+    study: kind.Name
+    """The folder under data/ and results/."""
+    run: Annotated[Names, Field(min_length=1)]
+    """The entries of `experiments` that run."""
+    experiments: dict[kind.Name, Experiment]
+    datasets: dict[kind.Name, Dataset]
+    training_families: dict[kind.Name, Family]
+    families: dict[kind.Name, Family] = {}
+    """Out-of-distribution test sets."""
+    models: dict[kind.Name, Model]
+    speeds: Speeds = Speeds()
+    solver: Solver = Solver()
+    training: Training = Training()
+    compute: Compute = Compute()
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _bare_name_takes_defaults(cls, models: Any) -> Any:
+        if not isinstance(models, dict):
+            return models
+        return {name: {} if entry is None else entry for name, entry in models.items()}
+
+    def architecture(self, model: str) -> str:
+        return self.models[model].model or model
+
+    def training_of(self, model: str) -> Training:
+        own = self.models[model].training.model_dump(exclude_unset=True)
+        return self.training.model_copy(update=own)
+
+    def families_of(self, experiment: Experiment) -> list[str]:
+        return list(self.families) if experiment.families is None else experiment.families

@@ -1,0 +1,44 @@
+"""Run one job: `python -m wavecast.stages STAGE THREADS`, with two lines of JSON on stdin.
+
+The first line holds the settings. The second holds the named input and output paths, and options.
+"""
+
+import json
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from wavecast.digests import settings_digest
+from wavecast.files import discard_partials
+
+LOCKS = Path(".snakemake/wavecast")
+# Snakemake sets the variables that OpenMP, BLAS and torch obey, but not these.
+THREAD_VARIABLES = ("NUMBA_NUM_THREADS", "DASK_NUM_WORKERS", "ZARR_THREADING__MAX_WORKERS")
+
+
+def main() -> None:
+    stage, threads = sys.argv[1:]
+    settings, arguments = map(json.loads, sys.stdin)
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, threads))
+    paths = {
+        name: Path(value) if isinstance(value, str) else [Path(item) for item in value]
+        for name, value in (arguments["input"] | arguments["output"]).items()
+    }
+    # Jobs outlive a killed Snakemake, and must not write beside their replacements.
+    lock = FileLock(LOCKS / f"{settings_digest(arguments['output'])}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        print(f"Waiting for the {stage} job that an earlier run left running.", flush=True)
+        lock.acquire()
+    for name in arguments["output"]:
+        for path in value if isinstance(value := paths[name], list) else [value]:
+            discard_partials(path)
+    import_module(f"wavecast.stages.{stage}").run(settings, **paths, **arguments["options"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""Solve for one shard of wavefields, copying those that an earlier shard already holds."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavecast.datasets.format import SAMPLE, Coordinate, DamagedDataError, Variable
+from wavecast.datasets.reading import Store
+from wavecast.datasets.shards import overlapping_shards
+from wavecast.datasets.writing import new_store
+from wavecast.solvers import solve
+from wavecast.stages.axes import metres, sample_axis
+
+PRESSURE = Variable(
+    ("source", "receiver_z", "receiver_x"),
+    np.complex64,
+    {"long_name": "pressure, for time dependence exp(-i omega t)", "units": "Pa"},
+)
+
+
+def run(settings: dict[str, Any], *, speeds: Path, shard: Path) -> None:
+    began = time.perf_counter()
+    samples, speed_store = range(*settings["samples"]), Store(speeds)
+    speed_store.require(settings["speeds"])
+    speed = speed_store["speed"]
+    coordinates = _coordinates(settings["survey"], samples, speed.shape[1:])
+    earlier = overlapping_shards(shard)
+    donors = list(_donors(earlier, settings))
+    solved = 0
+    with new_store(shard, {"pressure": PRESSURE}, coordinates, settings) as writers:
+        writer = writers["pressure"]
+        for row in range(0, len(samples), writer.samples_per_file):
+            rows = slice(row, row + writer.samples_per_file)
+            block = np.empty((len(samples[rows]), *writer.shape[1:]), PRESSURE.dtype)
+            missing = ~_copy_known(block, samples[rows], donors)
+            if missing.any():
+                block[missing] = _wavefields(speed[rows][missing], coordinates, settings)
+            writer[rows] = block
+            solved += int(missing.sum())
+    for path, held in earlier.items():
+        if samples.start <= held.start and held.stop <= samples.stop:
+            shutil.rmtree(path)
+    seconds = time.perf_counter() - began
+    print(f"{shard}: solved {solved}, reused {len(samples) - solved}, in {seconds:.1f} s")
+
+
+def _coordinates(
+    survey: dict[str, Any], samples: range, speed_shape: tuple[int, ...]
+) -> dict[str, Coordinate]:
+    width, depth = survey["extent"]
+    source_x, source_z = np.transpose(survey["sources"])
+    return {
+        SAMPLE: sample_axis(samples),
+        "z": metres(np.linspace(0, depth, speed_shape[0])),
+        "x": metres(np.linspace(0, width, speed_shape[1])),
+        "source": Coordinate(np.arange(len(source_x)), {}),
+        "source_x": metres(source_x, "source"),
+        "source_z": metres(source_z, "source"),
+        "receiver_z": metres(np.linspace(0, depth, survey["wavefield_grid"][0])),
+        "receiver_x": metres(np.linspace(0, width, survey["wavefield_grid"][1])),
+    }
+
+
+def _wavefields(
+    speed: NDArray[np.float32], coordinates: dict[str, Coordinate], settings: dict[str, Any]
+) -> NDArray[np.complex128]:
+    survey = settings["survey"]
+    x, z = np.meshgrid(coordinates["receiver_x"].values, coordinates["receiver_z"].values)
+    unit_response = solve(
+        speed,
+        spacing=(coordinates["x"].values[1], coordinates["z"].values[1]),
+        frequency=survey["frequency"],
+        sources=survey["sources"],
+        receivers=np.column_stack([x.ravel(), z.ravel()]),
+        **settings["solver"],
+    )
+    return complex(*survey["amplitude"]) * unit_response.reshape(len(speed), -1, *x.shape)
+
+
+def _donors(paths: dict[Path, range], settings: dict[str, Any]) -> Iterator[Store]:
+    """The shards that differ from this one only in which samples they hold."""
+    for path in paths:
+        try:
+            store = Store(path)
+        except ValueError:  # damaged, or of another format
+            continue
+        if store.settings | {"samples": None} == settings | {"samples": None}:
+            yield store
+
+
+def _copy_known(block: NDArray[Any], samples: range, donors: list[Store]) -> NDArray[np.bool_]:
+    known = np.zeros(len(samples), bool)
+    for donor in donors:
+        if rows := donor.rows_of(samples):
+            places = donor.samples[rows] - samples.start
+            try:
+                block[places] = donor["pressure"][rows]
+                known[places] = True
+            except DamagedDataError:
+                print(f"{donor.path} is damaged, so its samples are solved again.")
+    return known

@@ -1,0 +1,17 @@
+"""Write one table as CSV, Markdown and LaTeX."""
+
+from pathlib import Path
+from typing import Any
+
+from wavecast.report.errors import mean_errors
+from wavecast.report.tables import write_ood_table, write_set_table
+from wavecast.stages.sample_errors import read_sample_errors
+
+
+def run(settings: dict[str, Any], *, samples: list[Path], files: list[Path]) -> None:
+    errors = mean_errors(read_sample_errors(samples, settings["models"]))
+    stem, compare, note = files[0].with_suffix(""), settings["compare"], settings["note"]
+    if settings["summary"]:
+        write_ood_table(errors, stem, compare=compare, note=note)
+    else:
+        write_set_table(errors, errors["test_set"].iloc[0], stem, compare=compare, note=note)

@@ -1,0 +1,48 @@
+"""Train one model from one seed, resuming its checkpoint if that has the same settings."""
+
+from pathlib import Path
+from typing import Any
+
+from wavecast.datasets.reading import Store
+from wavecast.digests import settings_digest
+from wavecast.training.recipe import Recipe
+from wavecast.training.tasks import WavefieldTask
+from wavecast.training.trainer import train
+
+
+def run(
+    settings: dict[str, Any],
+    *,
+    training: Path,
+    validation: Path,
+    weights: Path,
+    history: Path,
+    device: str,
+) -> None:
+    stores = {"train": Store(training), "validation": Store(validation)}
+    for part, store in stores.items():
+        store.require(settings["data"][part])
+    made_with = stores["train"].settings["solve"]
+    survey = made_with["survey"]
+    task = WavefieldTask(
+        extent=survey["extent"],
+        frequency=survey["frequency"],
+        sources=survey["sources"],
+        amplitude=complex(*survey["amplitude"]),
+        speed_shape=made_with["speeds"]["law"]["shape"],
+        receiver_shape=survey["wavefield_grid"],
+        reduction=settings["reduction"],
+    )
+    train(
+        weights.parent,
+        model=settings["model"],
+        settings=settings["settings"],
+        task=task,
+        training=stores["train"],
+        validation=stores["validation"],
+        recipe=Recipe(**settings["recipe"]),
+        fingerprint=settings_digest(settings),
+        provenance=settings,
+        label="/".join(weights.parent.parts[-3:]),
+        device=device,
+    )

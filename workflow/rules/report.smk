@@ -1,0 +1,130 @@
+"""Tables and figures. `folder` is empty for the first experiment that runs, else its name."""
+
+from wavecast.planning.reports import reports_of, study_errors
+
+reports = reports_of(plan)
+TABLE_FORMATS, FIGURE_FORMATS = (".csv", ".md", ".tex"), (".png", ".pdf")
+
+
+wildcard_constraints:
+    folder=f"(?:{one_of(reports)})",
+    table=one_of({table for report in reports.values() for table in report.tables}),
+
+
+def sample_errors(report, parts):
+    return expand(
+        rules.evaluate.output.errors, dataset=report.dataset, seed=report.seeds, part=parts
+    )
+
+
+def in_formats(stem, formats):
+    return [f"{RESULTS}/{stem}{suffix}" for suffix in formats]
+
+
+def report_files():
+    files = [*rules.errors.output]
+    for folder, report in reports.items():
+        files += expand(rules.table.output, folder=folder, table=report.tables)
+        files += expand(rules.violins.output, folder=folder, view=report.views)
+        files += expand(rules.curves.output, folder=folder)
+        files += expand(rules.wavefields.output, folder=folder, part=report.shown)
+    return files
+
+
+rule errors:
+    """One tidy table: a row for each trained model and test set."""
+    input:
+        samples=[rules.evaluate.output.errors.format(**job._asdict()) for job in plan.evaluations],
+    output:
+        table=RESULTS + "/tables/errors.csv",
+    log:
+        LOGS + "/report/errors.log",
+    params:
+        settings=tracked(lambda: study_errors(reports)),
+        arguments=untracked(),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    shell:
+        STAGE
+
+
+rule table:
+    """One test set's table, or the summary `ood`, with the published values beside ours."""
+    input:
+        samples=lambda w: sample_errors(reports[w.folder], reports[w.folder].tables[w.table]),
+    output:
+        files=in_formats("tables/{folder}{table}", TABLE_FORMATS),
+    log:
+        LOGS + "/report/{folder}{table}.log",
+    params:
+        settings=tracked(lambda folder, table: reports[folder].table(table)),
+        arguments=untracked(),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    shell:
+        STAGE
+
+
+rule violins:
+    """The spread of the samples' errors, in distribution or on every test set."""
+    input:
+        samples=lambda w: sample_errors(reports[w.folder], reports[w.folder].views[w.view]),
+    output:
+        files=in_formats("figures/{folder}violins_{view,test|ood}", FIGURE_FORMATS),
+    log:
+        LOGS + "/report/{folder}violins_{view}.log",
+    params:
+        settings=tracked(lambda folder, view: reports[folder].violins(view)),
+        arguments=untracked(),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    shell:
+        STAGE
+
+
+rule curves:
+    """Every run's losses against the epoch."""
+    input:
+        histories=lambda w: [
+            rules.train.output.history.format(**run._asdict()) for run in reports[w.folder].runs
+        ],
+    output:
+        files=in_formats("figures/{folder}training_curves", FIGURE_FORMATS),
+    log:
+        LOGS + "/report/{folder}training_curves.log",
+    params:
+        settings=tracked(lambda folder: reports[folder].curves()),
+        arguments=untracked(),
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    shell:
+        STAGE
+
+
+rule wavefields:
+    """A test set's first samples: speed, reference, and the first seed's predictions."""
+    input:
+        examples=lambda w: rules.evaluate.output.examples.format(
+            dataset=reports[w.folder].dataset, seed=reports[w.folder].seeds[0], part=w.part
+        ),
+    output:
+        files=in_formats("figures/{folder}wavefields_{part}", FIGURE_FORMATS),
+    log:
+        LOGS + "/report/{folder}wavefields_{part}.log",
+    params:
+        settings=tracked(lambda folder, part: reports[folder].wavefields(part)),
+        arguments=untracked(),
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    shell:
+        STAGE
