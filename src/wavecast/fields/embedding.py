@@ -1,140 +1,118 @@
-"""Circulant embedding: a stationary field on a grid, as the corner of one on a larger torus.
+"""Circulant embedding of a Matérn covariance, verified before it is used.
 
 The torus takes the covariance summed over its periodic images. That circulant matrix has the
 covariance's spectrum as eigenvalues, so none is negative, however long or smooth the field. The
 torus is just wide enough for the images to have faded before they reach the grid.
+
+Each wavenumber k_x is an independent process along z, which forgets faster the higher k_x is.
+So only the lowest few need the whole padding in z, and each band of k_x has a period of its own.
 """
 
-from dataclasses import dataclass
+from bisect import bisect_left
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
+from scipy.fft import next_fast_len
 
-from wavecast.fields.matern import Array, Matern
+from wavecast.fields.matern import Array, Matern, falls, mix, spectra
+from wavecast.fields.synthesis import Embedding
 
-# Relative errors of the variogram: what the padding aims for, and what is never exceeded.
-AIMED_ERROR = 1e-3
+# Relative errors of the variogram: what the padding aims for, in turn, and what is accepted.
+AIMED_ERRORS = (1e-3, 1e-4, 1e-5)
 ALLOWED_ERROR = 5e-3
-# The variogram that single-precision synthesis adds to a field of unit variance.
-ROUNDING_VARIOGRAM = 1e-13
-# A torus may always have this many nodes, and more around a large grid.
-AFFORDABLE_NODES = 2**25
-AFFORDABLE_NODES_PER_GRID_NODE = 32
-# Modes drawn and transformed at a time, to stay in cache. Changing it changes every sample.
-BLOCK_MODES = 2**15
+# Single-precision synthesis adds about 1e-13 to the variogram of a unit-variance field.
+LEAST_VARIOGRAM = 1e-10
+# What is affordable: these many, or this multiple of the grid's nodes if that is more.
+MOST_MODES, LONGEST_PERIOD, GRID_MULTIPLE = 2**23, 2**15, 16
+# Changing these three changes every sample.
+FIRST_BAND, BAND_GROWTH = 8, 4
+BLOCK_MODES = 2**16  # drawn and transformed at a time, to stay in cache
 
 
-@dataclass(frozen=True)
-class Embedding:
-    """Draws zero-mean, unit-variance Gaussian fields of shape (nz, nx).
+@lru_cache(maxsize=16)
+def embed(shape: tuple[int, int], cells: tuple[float, float], smoothness: float) -> Embedding:
+    """The embedding of a unit-variance field with correlation lengths `cells` along (z, x)."""
+    matern = Matern.of(smoothness, *cells)
+    if matern.variogram((2, 2)).ravel()[1:].min() < LEAST_VARIOGRAM:
+        raise _too_long(shape, "neighbouring nodes would differ by little more than rounding")
+    for aim in AIMED_ERRORS:
+        embedding = Embedding(shape, _blocks(matern, shape, aim))
+        if _largest_error(embedding, matern) <= ALLOWED_ERROR:
+            return embedding
+    raise _too_long(shape, f"no embedding gives their variogram within {ALLOWED_ERROR:.1%}")
 
-    `amplitudes[k_x, k_z]`, for k_x ≥ 0, multiplies a standard complex normal number.
+
+def _largest_error(embedding: Embedding, matern: Matern) -> float:
+    """The relative error of the variance, or of the variogram at its worst lag."""
+    covariance = embedding.implied_covariance().ravel()
+    variance, wanted = covariance[0], matern.variogram(embedding.shape).ravel()
+    return max(abs((variance - covariance[1:]) / wanted[1:] - 1).max(), abs(variance - 1))
+
+
+def _blocks(matern: Matern, shape: tuple[int, int], aim: float) -> list[NDArray[np.float32]]:
+    nz, nx = shape
+    period_x = _period(matern.weights, matern.widths_x, nx, aim)
+    period_z = _period(matern.weights, matern.widths_z, nz, aim)
+    if any(
+        period > max(LONGEST_PERIOD, GRID_MULTIPLE * nodes)
+        for period, nodes in ((period_z, nz), (period_x, nx))
+    ):
+        raise _too_long(shape, f"they need a torus of over {period_z:,} × {period_x:,} nodes")
+
+    weights = matern.weights[:, None] * spectra(matern.widths_x, period_x)
+    weights[:, [0, -1]] *= 2  # the real transform drops these rows' imaginary parts
+    bands = []
+    for band in _bands(weights):
+        period_z = min(period_z, _period(band[:, 0], matern.widths_z, nz, aim))
+        bands.append((band, period_z))
+    modes = sum(band.shape[1] * period for band, period in bands)
+    if modes > max(MOST_MODES, GRID_MULTIPLE * nz * nx):
+        raise _too_long(shape, f"they need {modes:,} Fourier modes")
+
+    blocks = []
+    for band, period in bands:
+        along_z, rows = spectra(matern.widths_z, period), max(8, BLOCK_MODES // period)
+        for first in range(0, band.shape[1], rows):
+            half = np.sqrt(mix(band[:, first : first + rows], along_z)).astype(np.float32)
+            half[half < 1e-20] = 0  # far below rounding, and subnormal products are slow
+            blocks.append(np.hstack([half, half[:, -2:0:-1]]))
+    _restore_unit_variance(blocks)
+    return blocks
+
+
+def _bands(weights: Array) -> list[Array]:
+    """Split the columns k_x into bands that grow geometrically."""
+    edges = [0, FIRST_BAND]
+    while edges[-1] * BAND_GROWTH < weights.shape[1] / 2:
+        edges.append(edges[-1] * BAND_GROWTH)
+    return [band for band in np.split(weights, edges[1:], axis=1) if band.size]
+
+
+def _period(weights: Array, widths: Array, nodes: int, aim: float) -> int:
+    """The least even, quickly transformed period that embeds a mixture of Gaussians on one axis.
+
+    The longest lag suffers most, being nearest to an image: that may move its variogram by `aim`.
     """
 
-    shape: tuple[int, int]
-    amplitudes: NDArray[np.float32]
+    def variogram(lag: int) -> float:
+        return float((weights * falls(widths, np.array([float(lag)]))[:, 0]).sum())
 
-    @property
-    def torus(self) -> tuple[int, int]:
-        """Nodes along z and x."""
-        return self.amplitudes.shape[1], 2 * (len(self.amplitudes) - 1)
-
-    def draw(self, entropy: np.random.SeedSequence) -> NDArray[np.float32]:
-        bits = np.random.SFC64(entropy)
-        (nz, nx), (period_z, period_x) = self.shape, self.torus
-        rows = max(1, BLOCK_MODES // period_z)
-        by_depth = np.empty((nz, len(self.amplitudes)), np.complex64)
-        for first in range(0, len(self.amplitudes), rows):
-            modes = _complex_normals(bits, self.amplitudes[first : first + rows])
-            # Cropping between the two transforms spares the second one the padding.
-            column = fft.ifft(modes, norm="forward", overwrite_x=True, workers=1)
-            by_depth[:, first : first + rows] = column[:, :nz].T
-        return fft.irfft(by_depth, period_x, norm="forward", workers=1)[:, :nx]
-
-    def implied_covariance(self) -> Array:
-        """The exact covariance of `draw` at each lag (z, x) of the grid."""
-        nz, nx = self.shape
-        variances = self.amplitudes[:, : self.torus[0] // 2 + 1].astype(float) ** 2
-        variances[[0, -1]] /= 2
-        return _cosine_sums(_cosine_sums(variances, nz).T, nx)
+    enough = float(weights.sum()) - aim * variogram(nodes - 1)
+    padding = bisect_left(range(2**30), enough, lo=1, key=variogram)
+    return 2 * next_fast_len((nodes + padding) // 2, real=True)
 
 
-@lru_cache(maxsize=4)
-def embed(shape: tuple[int, int], cells: tuple[float, float], smoothness: float) -> Embedding:
-    """The verified embedding of a Matérn field with correlation lengths `cells` along (z, x)."""
-    matern = Matern.of(smoothness, *cells)
-    affordable = max(AFFORDABLE_NODES, AFFORDABLE_NODES_PER_GRID_NODE * shape[0] * shape[1])
-    periods = np.array(shape) - 1 + _padding(matern, shape, affordable)
-    while periods.prod() <= affordable:
-        wanted = matern.variogram(np.arange(float(shape[0])), np.arange(float(shape[1])))
-        wanted[0, 0] = 1.0  # lag 0 stands for the variance
-        if wanted.min() * AIMED_ERROR < ROUNDING_VARIOGRAM:
-            break
-        embedding = Embedding(shape, _amplitudes(matern, periods))
-        covariance = embedding.implied_covariance()
-        implied = covariance[0, 0] - covariance
-        implied[0, 0] = covariance[0, 0]
-        if abs(implied / wanted - 1).max() <= ALLOWED_ERROR:
-            return embedding
-        periods *= 1.25
-    raise ValueError(
-        f"lengths are too long for a {shape[0]} × {shape[1]} grid at smoothness {smoothness:g}: "
-        f"no torus of at most {affordable:,} nodes gives their covariance in single precision. "
+def _restore_unit_variance(blocks: list[NDArray[np.float32]]) -> None:
+    """The images also add a constant. Take it out of the mean, which no variogram sees."""
+    blocks[0][0, 0] = 0
+    rows = np.concatenate([np.square(block, dtype=float).sum(axis=1) for block in blocks])
+    others = 2 * rows[1:-1].sum() + (rows[0] + rows[-1]) / 2
+    blocks[0][0, 0] = np.sqrt(2 * max(0.0, 1 - others))
+
+
+def _too_long(shape: tuple[int, int], reason: str) -> ValueError:
+    return ValueError(
+        f"lengths are too long for a {shape[0]} × {shape[1]} grid at this smoothness: {reason}. "
         "Shorten them. They are fractions of each side, not metres: 0.1 is a tenth of the side."
     )
-
-
-def _padding(matern: Matern, shape: tuple[int, int], longest: float) -> Array:
-    """Cells along (z, x) after which the nearest image barely moves the longest lag's variogram."""
-    distances, origin = np.geomspace(1.0, longest, 1000), np.zeros(1)
-    lags_z, lags_x = (np.append(distances, nodes - 1) for nodes in shape)
-    along_axes = matern.variogram(lags_z, origin)[:, 0], matern.variogram(origin, lags_x)[0]
-    return np.array(
-        [
-            distances[1 - variogram[:-1] < AIMED_ERROR * variogram[-1]].min(initial=longest)
-            for variogram in along_axes
-        ]
-    )
-
-
-def _amplitudes(matern: Matern, periods: Array) -> NDArray[np.float32]:
-    """Amplitudes on the smallest even, fast-to-transform torus of at least these periods."""
-    half_z, half_x = (fft.next_fast_len(int(np.ceil(period / 2)), real=True) for period in periods)
-    variances = matern.spectrum(np.linspace(0, 0.5, half_z + 1), np.linspace(0, 0.5, half_x + 1))
-    variances /= 4 * half_z * half_x
-    # The images also add a constant. Take it out of the mean, which no variogram sees.
-    variances[0, 0] = 0.0
-    variances[0, 0] = max(0.0, 1 - _cosine_sums(_cosine_sums(variances, 1).T, 1).item())
-    variances[:, [0, -1]] *= 2  # the real transform drops these columns' imaginary parts
-    quadrant = np.sqrt(variances, out=variances).T.astype(np.float32, order="C")
-    quadrant[quadrant < 1e-20] = 0  # far below rounding, and subnormal products are slow
-    return np.hstack([quadrant, quadrant[:, -2:0:-1]])
-
-
-def _cosine_sums(half_spectra: Array, lags: int) -> Array:
-    """The first lags of each row's inverse transform, for rows that are half of an even one."""
-    period, lag = 2 * (half_spectra.shape[1] - 1), np.arange(lags)
-    return fft.dct(half_spectra, type=1, workers=1)[:, np.minimum(lag, period - lag)]
-
-
-def _complex_normals(
-    bits: np.random.BitGenerator, amplitudes: NDArray[np.float32]
-) -> NDArray[np.complex64]:
-    """amplitudes · w, with E|w|² = 1, by the Box–Muller transform.
-
-    Whole-array single-precision functions make this several times faster than NumPy's ziggurat.
-    """
-    words = bits.random_raw(amplitudes.size).view(np.int32).reshape(2, *amplitudes.shape)
-    radius, angle = words.astype(np.float32)
-    np.abs(radius, out=radius)
-    radius += 0.5
-    np.divide(2.0**31, radius, out=radius)
-    np.sqrt(np.log(radius, out=radius), out=radius)
-    radius *= amplitudes
-    angle *= np.pi / 2**31
-    normals = np.empty(amplitudes.shape, np.complex64)
-    np.multiply(np.cos(angle), radius, out=normals.real)
-    np.multiply(np.sin(angle), radius, out=normals.imag)
-    return normals

@@ -44,37 +44,41 @@ class Matern:
         widths = np.exp(log_u / 2)
         return cls(weights / weights.sum(), cells_z * widths, cells_x * widths)
 
-    def variogram(self, lags_z: Array, lags_x: Array) -> Array:
-        """1 − C at each pair of lags, in cells: shape (len(lags_z), len(lags_x))."""
-        fall_z = -np.expm1(-((lags_z / self.widths_z[:, None]) ** 2))
-        fall_x = -np.expm1(-((lags_x / self.widths_x[:, None]) ** 2))
-        along_z = np.einsum("q,qz->z", self.weights, fall_z)
-        return along_z[:, None] + self._mix(1 - fall_z, fall_x)
-
-    def spectrum(self, frequencies_z: Array, frequencies_x: Array) -> Array:
-        """Σ_j C(j) exp(−2πi f·j) over the infinite grid, for f from 0 to ½ cycle a cell."""
-        return self._mix(
-            _gaussian_spectra(self.widths_z, frequencies_z),
-            _gaussian_spectra(self.widths_x, frequencies_x),
-        )
-
-    def _mix(self, along_z: Array, along_x: Array) -> Array:
-        # Not a BLAS product, whose last bits may change with the number of threads.
-        return np.einsum("qz,qx->zx", self.weights[:, None] * along_z, along_x)
+    def variogram(self, shape: tuple[int, int]) -> Array:
+        """1 − C at each lag (z, x) of a grid."""
+        fall_z = falls(self.widths_z, np.arange(float(shape[0])))
+        fall_x = falls(self.widths_x, np.arange(float(shape[1])))
+        weights = self.weights[:, None]
+        return (weights * fall_z).sum(axis=0)[:, None] + mix(weights * (1 - fall_z), fall_x)
 
 
-def _gaussian_spectra(widths: Array, frequencies: Array) -> Array:
-    """Σ_j exp(−(j / width)² − 2πi f j), a row a width: directly, or by Poisson summation."""
+def mix(rows: Array, columns: Array) -> Array:
+    """rowsᵀ · columns. Not by BLAS, whose last bits may change with the number of threads."""
+    return np.einsum("qi,qj->ij", rows, columns)
+
+
+def falls(widths: Array, lags: Array) -> Array:
+    """1 − exp(−(lag / width)²), a row a width."""
+    return -np.expm1(-((lags / widths[:, None]) ** 2))
+
+
+def spectra(widths: Array, period: int) -> Array:
+    """Σ_j exp(−(j / width)² − 2πi j k / period) / period for k up to period / 2, a row a width.
+
+    These are the variances of the Fourier modes of a Gaussian summed over its periodic images.
+    Narrow ones are summed directly and wide ones by Poisson's formula, so that none is negative.
+    """
+    frequencies = np.fft.rfftfreq(period)
     is_narrow = widths < 0.6  # on either side, seven terms reach rounding error
     narrow, wide = widths[is_narrow, None], widths[~is_narrow, None]
-    spectra = np.empty((len(widths), len(frequencies)))
-    spectra[is_narrow] = sum(
+    sums = np.empty((len(widths), len(frequencies)))
+    sums[is_narrow] = sum(
         _bell(j / narrow) * np.cos(2 * np.pi * j * frequencies) for j in range(-3, 4)
     )
-    spectra[~is_narrow] = sum(
+    sums[~is_narrow] = sum(
         np.sqrt(np.pi) * wide * _bell(np.pi * wide * (frequencies + j)) for j in range(-3, 4)
     )
-    return spectra
+    return sums / period
 
 
 def _bell(x: Array) -> Array:

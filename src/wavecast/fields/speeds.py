@@ -8,7 +8,8 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from wavecast.fields.embedding import Embedding, embed
+from wavecast.fields.embedding import embed
+from wavecast.fields.synthesis import Embedding
 from wavecast.seeds import seed_sequence
 from wavecast.survey import checked_positive
 
@@ -17,8 +18,8 @@ from wavecast.survey import checked_positive
 LENGTH_FACTORS = {"published": 1.0, "equation_14": 2**0.5}
 # Beyond these many cells, an axis is uncorrelated or too long to embed.
 CELL_LIMITS = (1e-30, 1e30)
-# Set-up and synthesis hold at least this much for each node of the grid.
-WORKING_BYTES_PER_NODE = 64
+# Roughly what set-up holds for each node of the grid, and for each node along an axis.
+BYTES_PER_NODE, BYTES_PER_AXIS_NODE = 32, 8000
 
 
 def sample_speeds(
@@ -58,7 +59,7 @@ def sample_speeds(
     if not isinstance(stream, tuple | list) or not all(isinstance(name, str) for name in stream):
         raise ValueError(f"stream must be a tuple of names, like ('train',), but is {stream!r}.")
     nz, nx = _checked_shape(shape)
-    needed = (4 * count + WORKING_BYTES_PER_NODE) * nz * nx
+    needed = (4 * count + BYTES_PER_NODE) * nz * nx + BYTES_PER_AXIS_NODE * (nz + nx)
     if needed > (memory := psutil.virtual_memory().total):
         raise ValueError(
             f"count = {count:,} samples of shape {(nz, nx)} need {needed // 10**9:,} GB, but this "
