@@ -15,7 +15,7 @@ MODEL_LABELS = {
     "sfno_eps_v2": "sFNO+εI v2",
 }
 SPLIT_LABELS = {"train": "Training split", "validation": "Validation split", "test": "Test split"}
-_QUALIFIERS = {"dataset": "{}", "variant": "{}", "depth": "depth {}", "learning_rate": "lr {}"}
+_QUALIFIERS = {"variant": "{}", "dataset": "{}", "depth": "depth {}", "learning_rate": "lr {}"}
 
 
 def model_label(model: str) -> str:
@@ -53,15 +53,13 @@ def labelled(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _labelled_setups(model: str, setups: pd.DataFrame) -> pd.DataFrame:
-    # Take a column only if it separates set-ups that the columns before it do not.
-    telling: list[str] = []
+    # A variant is the user's own name, and always shows. Others show if they separate set-ups.
+    telling = ["variant"] if "variant" in setups else []
     for column in _QUALIFIERS:
-        distinct = len(setups[["model", *telling]].drop_duplicates())
-        if (
-            column in setups
-            and len(setups[["model", *telling, column]].drop_duplicates()) > distinct
-        ):
-            telling.append(column)
+        if column in setups and column not in telling:
+            so_far = setups.duplicated(["model", *telling]).sum()
+            if setups.duplicated(["model", *telling, column]).sum() < so_far:
+                telling.append(column)
     labels = []
     for _, setup in setups.iterrows():
         given = [column for column in telling if pd.notna(setup[column]) and setup[column] != ""]

@@ -39,12 +39,13 @@ def to_latex(table: TextTable) -> str:
         # The empty group stops the previous \\ from taking a leading [ or * as its own.
         return "{}" + " & ".join(map(latex_text, cells)) + r" \\"
 
+    gap = r"@{\hspace{1.2em}}"  # a heading must repeat it, or it sits off centre
     groups = [
-        rf"\multicolumn{{{len(columns)}}}{{c}}{{{latex_text(group)}}}"
+        rf"\multicolumn{{{len(columns)}}}{{c{gap}}}{{{latex_text(group)}}}"
         for group, columns in table.groups
     ]
     columns = [column for _, columns in table.groups for column in columns]
-    alignment = r"@{\hspace{1.5em}}".join(["l", *("c" * len(each) for _, each in table.groups)])
+    alignment = "l" + gap + "".join("c" * len(each) + gap for _, each in table.groups)
     note = rf" \textbf{{{latex_text(table.note)}}}" if table.note else ""
     lines = [
         r"\begin{table}[htbp]",

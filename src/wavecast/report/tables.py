@@ -26,9 +26,11 @@ def write_set_table(
     errors: pd.DataFrame, test_set: str, stem: str | Path, *, compare: Collection[str], note: str
 ) -> None:
     """One test set, laid out as Tables 3, 6–11 and 13–16: a row a run, a column a model."""
+    if test_set not in (known := ordered_sets(errors["test_set"])):
+        raise ValueError(f"No model was evaluated on {test_set!r}. The errors cover {known}.")
     runs = _runs_beside_published(errors[errors["test_set"] == test_set], compare)
     means = _means(runs)
-    caption = f"{set_label(test_set)}: mean relative L² error over {_sample_count(runs)}."
+    caption = f"Mean relative L² error: {set_label(test_set)}, {_sample_count(runs)}."
     if runs["published"].notna().any():
         caption += f" Paper: Table {TABLES[test_set].number} of {CREDIT}; its seeds are not ours."
 

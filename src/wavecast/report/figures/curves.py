@@ -1,6 +1,7 @@
 """Training curves."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.lines import Line2D
@@ -10,8 +11,8 @@ from wavecast.report.figures.style import colours, plain_log_ticks, positive_lim
 from wavecast.report.labels import labelled
 
 LOSSES = {"train_loss": "Training", "validation_loss": "Validation"}
-# Few enough epochs that each can have its own marker.
-MARKED_EPOCHS = 20
+# Shapes tell the models apart in grey print too.
+MARKERS_PER_LINE = 10
 MARKERS = "osD^vPX*"
 
 
@@ -25,19 +26,21 @@ def plot_training_curves(histories: pd.DataFrame, stem: str | Path, *, note: str
         note: A sentence shown under the title, such as how the run was reduced.
     """
     histories = labelled(histories).sort_values("epoch")
-    looks = {
-        label: {"color": colour, "marker": MARKERS[index % len(MARKERS)], "ms": 3.5, "lw": 1.0}
+    looks: dict[str, dict[str, Any]] = {
+        label: {"color": colour, "marker": MARKERS[index % len(MARKERS)], "ms": 3.5, "lw": 0.9}
         for index, (label, colour) in enumerate(colours(histories).items())
     }
-    stride = -(-histories["epoch"].nunique() // MARKED_EPOCHS)
-    limits = positive_limits(histories[list(LOSSES)].to_numpy().ravel(), margin=1.1)
+    stride = -(-histories["epoch"].nunique() // MARKERS_PER_LINE)
+    limits = positive_limits(histories[list(LOSSES)].to_numpy().ravel(), margin=1.05)
     size = 7.5 + 0.075 * max(map(len, looks)), max(3.4, 0.22 * len(looks))
     with saved_figure(stem, size, title="Loss during training, a line a run", note=note) as figure:
         panels = figure.subplots(1, len(LOSSES), sharex=True, sharey=True)
         for axes, (loss, title) in zip(panels, LOSSES.items(), strict=True):
             axes.set(title=title, xlabel="Epoch", yscale="log", ylim=limits)
-            for (label, _), run in histories.groupby(["label", "seed"]):
-                axes.plot(run["epoch"], run[loss], markevery=stride, **looks[label])
+            for label, runs in histories.groupby("label"):
+                for index, (_, run) in enumerate(runs.groupby("seed")):
+                    marked = [] if index else stride
+                    axes.plot(run["epoch"], run[loss], markevery=marked, **looks[label])
             axes.grid()
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
             plain_log_ticks(axes.yaxis, most=9)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from wavecast.files import atomic_path
 from wavecast.report.labels import MODEL_LABELS
@@ -31,7 +31,7 @@ SETTINGS = {
     "savefig.dpi": 150,
 }
 LINE_INCHES = 0.17
-CHARACTERS_PER_INCH = 13
+CHARACTERS_PER_INCH = 14
 
 
 @contextmanager
@@ -53,7 +53,9 @@ def saved_figure(
     with matplotlib.style.context(["default", SETTINGS]):
         figure = Figure(figsize=(width, total))
         if arrange:
-            figure.set_layout_engine("constrained", rect=(0, 0, 1, height / total))
+            figure.set_layout_engine(
+                "constrained", rect=(0, 0, 1, height / total), h_pad=0.08, w_pad=0.07
+            )
         for row, line in enumerate(title_lines + note_lines, 1):
             look = {"weight": "bold"} if row <= len(title_lines) else {"color": "#A63F00"}
             figure.text(0.1 / width, 1 - LINE_INCHES * (row + 0.2) / total, line, look)
@@ -74,7 +76,7 @@ def colours(runs: pd.DataFrame) -> dict[str, str]:
     return {label: fixed.get(label) or next(spare) for label in labels}
 
 
-def positive_limits(values: Iterable[float], margin: float = 1.25) -> tuple[float, float]:
+def positive_limits(values: Iterable[float], margin: float = 1.15) -> tuple[float, float]:
     """Limits of a logarithmic axis that holds every value that one can show."""
     shown = np.asarray(values, float)
     shown = shown[np.isfinite(shown) & (shown > 0)]
@@ -84,17 +86,14 @@ def positive_limits(values: Iterable[float], margin: float = 1.25) -> tuple[floa
 def plain_log_ticks(axis: Axis, most: int = 7) -> None:
     """Label a logarithmic axis, whose limits are set, with plain numbers such as 0.05."""
     low, high = sorted(axis.get_view_interval())
-    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)))
-    for steps in (
-        [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9],
-        [1, 2, 3, 5, 7],
-        [1, 2, 5],
-        [1, 3],
-        [1],
-    ):
-        ticks = [tick for tick in np.outer(decades, steps).flat if low <= tick <= high]
-        if len(ticks) <= most:
-            break
-    axis.set_major_locator(FixedLocator(ticks, nbins=most))
+    if high < 5 * low:
+        axis.set_major_locator(MaxNLocator(most - 2, steps=[1, 2, 5]))
+    else:
+        decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)))
+        for steps in ([1, 2, 5], [1, 3], [1]):
+            ticks = [tick for tick in np.outer(decades, steps).flat if low <= tick <= high]
+            if len(ticks) <= most:
+                break
+        axis.set_major_locator(FixedLocator(ticks, nbins=most))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_locator(FixedLocator([]))

@@ -47,7 +47,7 @@ def plot_violins(
     rows = -(-len(test_sets) // MOST_COLUMNS)
     columns = -(-len(test_sets) // rows)
     names_width = 0.075 * max(map(len, colour_of))
-    panel_height = 0.55 + len(colour_of) * (0.5 if len(test_sets) == 1 else 0.33)
+    panel_height = 0.62 + len(colour_of) * (0.5 if len(test_sets) == 1 else 0.33)
     size = names_width + max(5.5, 2.4 * columns), 0.5 + rows * panel_height
     title = "Error of each sample, with all runs of a model pooled"
     with saved_figure(stem, size, title=title, note=note) as figure:
@@ -81,17 +81,16 @@ def _draw_model(
     axes: Axes, row: int, samples: pd.DataFrame, colour: str, published: list[float]
 ) -> None:
     errors = samples["rel_l2"].to_numpy(float)
-    finite = np.isfinite(errors)
-    if (shown := errors[finite & (errors > 0)]).size:
+    if (shown := errors[np.isfinite(errors) & (errors > 0)]).size:
         positions, density = log_density(shown)
-        half_width = 0.36 * density / density.max()
+        half_width = 0.34 * density / density.max()
         axes.fill_between(positions, row - half_width, row + half_width, color=colour, lw=0.6)
-    if not finite.all():
-        warning = f"{(~finite).mean() * 100:.3g}% failed"
-        axes.text(0.02, row, warning, transform=axes.get_yaxis_transform(), va="center", size=8)
     means = samples.groupby("seed")["rel_l2"].mean(skipna=False)
+    if failed := (~np.isfinite(means)).sum():
+        warning = f"{failed} of {len(means)} failed"
+        axes.text(0.02, row - 0.1, warning, transform=axes.get_yaxis_transform(), size=8)
     axes.plot(means, np.full(len(means), row), **OUR_RUNS)
-    axes.plot(published, np.full(len(published), row + 0.3), **PAPER_RUNS)
+    axes.plot(published, np.full(len(published), row + 0.36), **PAPER_RUNS)
 
 
 def log_density(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
+from matplotlib.colorizer import Colorizer, ColorizingArtist
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -16,7 +16,7 @@ from wavecast.report.figures.style import plain_log_ticks, saved_figure
 from wavecast.report.labels import model_label, set_label
 
 # In inches. Placing so many axes by hand is several times faster than a layout engine.
-PANEL_AREA, GAP, TITLE, SAMPLE_GAP, LEFT, RIGHT, BOTTOM = 2.4, 0.14, 0.27, 0.12, 0.75, 0.25, 1.15
+PANEL_AREA, GAP, TITLE, SAMPLE_GAP, LEFT, RIGHT, BOTTOM = 2.4, 0.14, 0.3, 0.12, 0.75, 0.25, 1.15
 NARROWEST_FIGURE = 6.0
 # The pressure is singular at the source: let that corner saturate, so that the waves show.
 PRESSURE_PERCENTILE = 99.0
@@ -48,9 +48,9 @@ def plot_wavefields(
     """
     _check_shapes(speed, reference, predictions)
     limit = float(np.percentile(abs(reference.real), PRESSURE_PERCENTILE)) or 1.0
-    speeds = ScalarMappable(Normalize(speed.min(), speed.max()), "viridis")
-    pressures = ScalarMappable(Normalize(-limit, limit), "RdBu_r")
-    errors = ScalarMappable(LogNorm(limit / 10**ERROR_DECADES, limit, clip=True), "magma_r")
+    speeds = Colorizer("viridis", Normalize(speed.min(), speed.max()))
+    pressures = Colorizer("RdBu_r", Normalize(-limit, limit))
+    errors = Colorizer("magma_r", LogNorm(limit / 10**ERROR_DECADES, limit, clip=True))
 
     page = _Page(len(speed), 1 + len(predictions), extent)
     with saved_figure(
@@ -115,7 +115,7 @@ class _Page:
         row: int,
         column: int,
         values: NDArray[Any],
-        scale: ScalarMappable,
+        scale: Colorizer,
         title: str,
     ) -> Axes:
         left = LEFT + column * (self.width + GAP)
@@ -124,28 +124,35 @@ class _Page:
         # Values sit on nodes, so the outer pixels reach half a cell beyond the domain.
         dz, dx = np.divide((depth, width), np.subtract(values.shape, 1)) / 2
         edges = -dx, width + dx, depth + dz, -dz
-        axes.imshow(
-            values, scale.cmap, scale.norm, aspect="auto", extent=edges, interpolation="none"
-        )
+        axes.imshow(values, colorizer=scale, aspect="auto", extent=edges, interpolation="none")
         axes.set(xlim=(0, width), ylim=(depth, 0))
+        axes.set_facecolor("0.6")  # shows where values are not numbers: white would pass for zero
         axes.spines[:].set(visible=True, linewidth=0.5)
         # Giving y spares Matplotlib measuring every axis to place the title.
-        axes.set_title(title, y=1, pad=4, size=min(9, 120 * self.width / len(title)))
-        for axis, label, shown in (
-            (axes.xaxis, "x (m)", row == self.rows - 1),
-            (axes.yaxis, "Depth (m)", column == 0),
+        axes.set_title(title, y=1, pad=5.5, size=min(9, 128 * self.width / len(title)))
+        for axis, label, side, shown in (
+            (axes.xaxis, "x (m)", 0.92 * width, row == self.rows - 1),  # clear of the next panel
+            (axes.yaxis, "Depth (m)", depth, column == 0),
         ):
-            axis.set(visible=shown, label_text=label, major_locator=MaxNLocator(3, steps=[1, 2, 5]))
+            axis.set(visible=shown, label_text=label)
+            if shown:
+                ticks = np.asarray(MaxNLocator(4, steps=[1, 2, 5]).tick_values(0, side))
+                axis.set_ticks(ticks[ticks <= side])
         return axes
 
     def colour_bar(
-        self, figure: Figure, place: int, scale: ScalarMappable, label: str, extend: str
+        self, figure: Figure, place: int, scale: Colorizer, label: str, extend: str
     ) -> Axes:
         pitch = (self.size[0] - LEFT - RIGHT + 0.4) / 3
         axes = _axes_in_inches(figure, LEFT + place * pitch, 0.47, pitch - 0.4, 0.12)
         ticks = MaxNLocator(3 if pitch < 2.5 else 5, steps=[1, 2, 5])
         figure.colorbar(
-            scale, axes, orientation="horizontal", label=label, extend=extend, ticks=ticks
+            ColorizingArtist(scale),
+            axes,
+            orientation="horizontal",
+            label=label,
+            extend=extend,
+            ticks=ticks,
         )
         return axes
 

@@ -1,0 +1,25 @@
+import numpy as np
+import pandas as pd
+
+from wavecast.report.figures.curves import plot_training_curves
+
+
+def test_each_run_has_a_line_in_both_panels(drawn, tmp_path):
+    runs = [("fno", 0, [0.9, 0.5, 0.4]), ("fno", 1, [0.8, np.nan]), ("_mine", 0, [0.7])]
+    histories = pd.DataFrame(
+        {
+            "model": model,
+            "seed": seed,
+            "epoch": epoch,
+            "train_loss": loss,
+            "validation_loss": 2 * loss,
+        }
+        for model, seed, losses in runs
+        for epoch, loss in enumerate(losses, 1)
+    )
+    plot_training_curves(histories[::-1], tmp_path / "curves", note="Reduced run")
+
+    for factor, axes in enumerate(drawn.figure.axes, 1):
+        for line, (_, _, losses) in zip(axes.lines, runs, strict=True):
+            np.testing.assert_allclose(line.get_ydata(), factor * np.array(losses))
+    assert {"FNO", "_mine", "Reduced run"} <= drawn.texts

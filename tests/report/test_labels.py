@@ -1,0 +1,35 @@
+import pandas as pd
+import pytest
+
+from wavecast.report.labels import labelled, ordered_sets
+
+
+def test_test_sets_go_from_splits_to_families_to_own():
+    names = ["salt", "family_10", "family_2", "test", "basalt", "train", "salt"]
+    assert ordered_sets(names) == ["train", "test", "family_2", "family_10", "salt", "basalt"]
+
+
+def test_labels_say_only_what_tells_runs_apart(sample_errors):
+    runs = pd.concat(
+        [
+            sample_errors(["mine", "sfno_eps_v2"], seeds=[0, 1], depth=18),
+            sample_errors(["fno", "sfno"]),
+            sample_errors(["fno"], variant="deep", depth=8),
+            sample_errors(["sfno"], learning_rate=0.01),
+        ]
+    )
+    result = labelled(runs)
+    assert list(result["label"].cat.categories) == [
+        *["FNO", "FNO (deep)", "sFNO (lr 0.001)", "sFNO (lr 0.01)", "sFNO+εI v2", "mine"]
+    ]
+    assert list(result["rel_l2"]) == list(runs["rel_l2"])
+    assert set(result.loc[result["depth"] == 8, "label"]) == {"FNO (deep)"}
+
+
+def test_a_variant_is_named_even_alone(sample_errors):
+    assert set(labelled(sample_errors(variant="wide"))["label"]) == {"FNO (wide)"}
+
+
+def test_no_results_is_an_error(sample_errors):
+    with pytest.raises(ValueError, match="no results"):
+        labelled(sample_errors()[:0])
