@@ -8,20 +8,26 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.interpolate import make_interp_spline
+from scipy.interpolate import BSpline, make_interp_spline
+from scipy.sparse import csr_array
 
 type Matrix = NDArray[np.float64]
 
 
-def interpolation_matrix(nodes: int, points: ArrayLike, degree: int = 1) -> Matrix:
+def interpolation_matrix(nodes: int, points: ArrayLike, degree: int) -> Matrix:
     """(points, nodes): evaluates the interpolating spline at `points`, fractions of the axis."""
     spline = make_interp_spline(np.linspace(0, 1, nodes), np.eye(nodes), min(degree, nodes - 1))
     return spline(points)
 
 
+def _hats(nodes: int, points: NDArray[np.floating]) -> csr_array:
+    """(points, nodes): linear interpolation, kept sparse because both counts can be large."""
+    return BSpline.design_matrix(points, np.r_[0, np.linspace(0, 1, nodes), 1], 1)
+
+
 def point_samples(old: int, new: int) -> Matrix:
     """(new, old): the piecewise linear function's values at the new nodes."""
-    return interpolation_matrix(old, np.linspace(0, 1, new))
+    return _hats(old, np.linspace(0, 1, new)).toarray()
 
 
 def block_means(old: int, new: int) -> Matrix:
@@ -39,9 +45,10 @@ def l2_projection(old: int, new: int) -> Matrix:
     breaks = np.union1d(np.linspace(0, 1, old), np.linspace(0, 1, new))
     half = np.diff(breaks)[:, None] / 2
     points = (breaks[:-1, None] + half * (1 + np.array([-1, 1]) / np.sqrt(3))).ravel()
-    new_hats = interpolation_matrix(new, points)
+    new_hats = _hats(new, points)
     weighted = new_hats.T * np.repeat(half, 2)
-    return np.linalg.solve(weighted @ new_hats, weighted @ interpolation_matrix(old, points))
+    mass, overlap = weighted @ new_hats, weighted @ _hats(old, points)
+    return np.linalg.solve(mass.toarray(), overlap.toarray())
 
 
 REDUCTIONS: dict[str, Callable[[int, int], Matrix]] = {

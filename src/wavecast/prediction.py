@@ -1,16 +1,17 @@
 """A trained model in place of the solver."""
 
 import os
-from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from wavecast import survey
-from wavecast.grid import interpolation_matrix
+from wavecast.grid import Matrix, interpolation_matrix
 from wavecast.training.runs import TrainedRun, load_run
 from wavecast.training.steps import INFERENCE_BATCH
 from wavecast.training.tasks import WavefieldTask
@@ -21,6 +22,8 @@ ROUNDING = 1e-4
 SPLINE_DEGREE = 5
 # Bounds the values that a batch of speeds, or of partly interpolated wavefields, holds.
 WORKING_VALUES = 2**22
+# A backward pass holds the hidden fields of this many samples, and recomputes those of the rest.
+GRADIENT_BATCH = 4
 
 
 def load(run: str | os.PathLike[str], *, device: str | None = None) -> "Surrogate":
@@ -73,24 +76,28 @@ class Surrogate:
         extent = self._checked_extent(shape, _plain(spacing))
         self._check_frequency(_plain(frequency))
         chosen = self._source_indices(_plain(sources))
-        if receivers is None:
-            outline, interpolate = shape, self._to_nodes(shape)
-        else:
+        points = None
+        if receivers is not None:
             points = survey.checked_positions(_plain(receivers), "receivers", extent) / extent
-            outline, interpolate = (len(points),), self._to_points(points)
-
-        stack = (speed if isinstance(speed, Tensor) else values).reshape(-1, *shape)
-        size = int(np.clip(WORKING_VALUES // np.prod(shape), 1, INFERENCE_BATCH))
         home = speed.device if isinstance(speed, Tensor) else "cpu"
-        result = torch.empty(len(stack), len(chosen), *outline, dtype=torch.complex64, device=home)
-        for start in range(0, len(stack), size):
-            batch = stack[start : start + size]
+
+        def pressure(batch: Any) -> Tensor:
             if not isinstance(batch, Tensor):
                 batch = torch.from_numpy(batch.astype(np.float32, order="C"))
             inputs = self.task.inputs(batch.to(self.device))
-            output = torch.cat([piece for _, piece in self.model.pieces(inputs)])
-            pressure = self.task.decode(interpolate(output))[:, chosen]
-            result[start : start + size] = pressure / self.task.amplitude
+            fields = torch.cat([piece for _, piece in self.model.pieces(inputs)])
+            fields = _at_nodes(fields, shape) if points is None else _at_points(fields, points)
+            return (self.task.decode(fields)[:, chosen] / self.task.amplitude).to(home)
+
+        stack: Any = (speed if isinstance(speed, Tensor) else values).reshape(-1, *shape)
+        if _needs_gradient(stack) and len(stack) > GRADIENT_BATCH:
+            batches = stack.split(GRADIENT_BATCH)
+            return torch.cat([checkpoint(pressure, b, use_reentrant=False) for b in batches])
+        outline = (len(stack), len(chosen), *(shape if points is None else [len(points)]))
+        result = torch.empty(outline, dtype=torch.complex64, device=home)
+        size = int(np.clip(WORKING_VALUES // np.prod(shape), 1, INFERENCE_BATCH))
+        for start in range(0, len(stack), size):
+            result[start : start + size] = pressure(stack[start : start + size])
         result = result if values.ndim == 3 else result[0]
         return result if isinstance(speed, Tensor) else result.detach().numpy()
 
@@ -134,31 +141,36 @@ class Surrogate:
             )
         return distance.argmin(axis=1).tolist()
 
-    def _splines(self, z: ArrayLike, x: ArrayLike) -> list[Tensor]:
-        """Matrices from the model's grid to depths and distances given as fractions."""
-        return [
-            torch.from_numpy(interpolation_matrix(nodes, at, SPLINE_DEGREE)).float().to(self.device)
-            for nodes, at in zip(self.task.receiver_shape, (z, x), strict=True)
-        ]
 
-    def _to_nodes(self, shape: tuple[int, ...]) -> Callable[[Tensor], Tensor]:
-        along_z, along_x = self._splines(*(np.linspace(0, 1, nodes) for nodes in shape))
-        return lambda fields: along_z @ fields @ along_x.T
+def _at_nodes(fields: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """Interpolate (..., z, x) onto another grid over the same domain."""
+    along_z, along_x = (
+        fields.new_tensor(_node_splines(old, new))
+        for old, new in zip(fields.shape[-2:], shape, strict=True)
+    )
+    return along_z @ fields @ along_x.T
 
-    def _to_points(self, points: np.ndarray) -> Callable[[Tensor], Tensor]:
-        # Receivers often share depths and distances, so each gets its spline row once.
-        (z, rows), (x, columns) = (np.unique(points[:, i], return_inverse=True) for i in (1, 0))
-        along_z, along_x = self._splines(z, x)
-        if len(z) * len(x) <= len(points) * along_x.shape[1] // 16:
-            return lambda fields: (along_z @ fields @ along_x.T)[..., rows, columns]
 
-        def interpolate(fields: Tensor) -> Tensor:
-            size = max(1, WORKING_VALUES // fields[..., 0, :].numel())
-            groups = [slice(start, start + size) for start in range(0, len(points), size)]
-            values = [((along_z[rows[g]] @ fields) * along_x[columns[g]]).sum(-1) for g in groups]
-            return torch.cat(values, dim=-1)
+@lru_cache(maxsize=8)
+def _node_splines(old: int, new: int) -> Matrix:
+    return interpolation_matrix(old, np.linspace(0, 1, new), SPLINE_DEGREE)
 
-        return interpolate
+
+def _at_points(fields: Tensor, points: Matrix) -> Tensor:
+    """Interpolate (..., z, x) at rows of (x, z), given as fractions of the sides."""
+    size = max(1, WORKING_VALUES // fields[..., 0, :].numel())
+    values = []
+    for group in np.split(points, range(size, len(points), size)):
+        along_z, along_x = (
+            fields.new_tensor(interpolation_matrix(nodes, at, SPLINE_DEGREE))
+            for nodes, at in zip(fields.shape[-2:], group.T[::-1], strict=True)
+        )
+        values.append(((along_z @ fields) * along_x).sum(dim=-1))
+    return torch.cat(values, dim=-1)
+
+
+def _needs_gradient(speed: object) -> bool:
+    return isinstance(speed, Tensor) and speed.requires_grad and torch.is_grad_enabled()
 
 
 def _plain(value: Any) -> Any:

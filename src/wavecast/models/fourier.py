@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wavecast.models.layers import Residual, fourier_layer, mlp
+from wavecast.models.layers import MLP, Residual, fourier_layer
 from wavecast.models.operator import Operator
 from wavecast.models.registry import check_grid
 
@@ -89,7 +89,7 @@ def sfno(
     """Blocks N(MLP(σ((K + W) v)))."""
     blocks = [
         nn.Sequential(
-            fourier_layer(width, modes, activation), mlp(width, expansion), nn.LayerNorm(width)
+            fourier_layer(width, modes, activation), MLP(width, expansion), nn.LayerNorm(width)
         )
         for _ in range(depth)
     ]
@@ -129,5 +129,5 @@ def _epsilon_block(
 ) -> nn.Module:
     return nn.Sequential(
         Residual(width, fourier_layer(width, modes, activation), drop_rate),
-        Residual(width, mlp(width, expansion), drop_rate),
+        Residual(width, MLP(width, expansion), drop_rate),
     )

@@ -2,9 +2,13 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from wavecast.models.registry import ACTIVATIONS
 from wavecast.models.spectral import FourierMap
+
+# On the CPU, a thread takes this many of an MLP's hidden values at a time, to keep them in cache.
+TILE_VALUES = 160_000
 
 
 def fourier_layer(width: int, modes: int, activation: str) -> nn.Module:
@@ -12,10 +16,19 @@ def fourier_layer(width: int, modes: int, activation: str) -> nn.Module:
     return nn.Sequential(FourierMap(width, modes), getattr(nn, ACTIVATIONS[activation])())
 
 
-def mlp(width: int, expansion: int) -> nn.Module:
+class MLP(nn.Module):
     """Two pointwise linear maps with GELU between them."""
-    hidden = expansion * width
-    return nn.Sequential(nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, width))
+
+    def __init__(self, width: int, expansion: int):
+        super().__init__()
+        self.expand = nn.Linear(width, expansion * width)
+        self.contract = nn.Linear(expansion * width, width)
+
+    def forward(self, v: Tensor) -> Tensor:
+        points = v.flatten(0, -2)
+        tile = TILE_VALUES * torch.get_num_threads() // self.expand.out_features
+        tiles = points.split(max(tile, 1) if v.is_cpu else len(points))
+        return torch.cat([self.contract(functional.gelu(self.expand(t))) for t in tiles]).view_as(v)
 
 
 class Residual(nn.Module):

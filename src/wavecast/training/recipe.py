@@ -21,7 +21,9 @@ class Recipe:
     def __post_init__(self) -> None:
         for name, least in {"epochs": 1, "batch_size": 1, "decay_every": 1, "seed": 0}.items():
             value = getattr(self, name)
-            self._require(name, type(value) is int and value >= least, f"a whole number ≥ {least}")
+            self._require(name, type(value) is int and value >= least, f"an int, at least {least}")
+        for name in ("learning_rate", "weight_decay", "decay_factor"):
+            self._require(name, isinstance(getattr(self, name), int | float), "a number")
         self._require("learning_rate", 0 < self.learning_rate < inf, "finite and above 0")
         self._require("weight_decay", 0 <= self.weight_decay < inf, "finite and at least 0")
         self._require("decay_factor", 0 < self.decay_factor <= 1, "above 0 and at most 1")
