@@ -17,6 +17,7 @@ def test_each_run_has_a_line_in_both_panels(drawn, tmp_path):
         for model, seed, losses in runs
         for epoch, loss in enumerate(losses, 1)
     )
+    histories["learning_rate"] = 0.5 ** histories["epoch"]
     plot_training_curves(histories[::-1], tmp_path / "curves", note="Reduced run")
 
     for factor, axes in enumerate(drawn.figure.axes, 1):

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from wavecast.report.figures.style import colours, plain_log_ticks, positive_limits, saved_figure
-from wavecast.report.labels import labelled
+from wavecast.report.labels import SETUP_COLUMNS, labelled
 
 LOSSES = {"train_loss": "Training", "validation_loss": "Validation"}
 # Shapes tell the models apart in grey print too.
@@ -25,6 +25,10 @@ def plot_training_curves(histories: pd.DataFrame, stem: str | Path, *, note: str
         stem: The path less its suffix; .png and .pdf are added.
         note: A sentence shown under the title, such as how the run was reduced.
     """
+    # A history's learning rate follows the schedule, and must not cut one run into several.
+    others = [name for name in SETUP_COLUMNS if name in histories and name != "learning_rate"]
+    if not histories.duplicated([*others, "seed", "epoch"]).any():
+        histories = histories.drop(columns="learning_rate", errors="ignore")
     histories = labelled(histories).sort_values("epoch")
     looks: dict[str, dict[str, Any]] = {
         label: {"color": colour, "marker": MARKERS[index % len(MARKERS)], "ms": 3.5, "lw": 0.9}

@@ -90,7 +90,7 @@ def plain_log_ticks(axis: Axis, most: int = 7) -> None:
         axis.set_major_locator(MaxNLocator(most - 2, steps=[1, 2, 5]))
     else:
         decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)))
-        for steps in ([1, 2, 5], [1, 3], [1]):
+        for steps in ([1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]):
             ticks = [tick for tick in np.outer(decades, steps).flat if low <= tick <= high]
             if len(ticks) <= most:
                 break

@@ -19,7 +19,7 @@ from wavecast.report.published import published_errors
 MOST_COLUMNS = 4
 BINS = 120
 OUR_RUNS: dict[str, Any] = {"marker": "o", "ms": 3.5, "color": "black", "ls": "", "mew": 0}
-PAPER_RUNS: dict[str, Any] = {"marker": "^", "ms": 4.5, "color": "0.25", "ls": "", "mfc": "white"}
+PAPER_RUNS: dict[str, Any] = {"marker": "^", "ms": 5, "mec": "black", "mew": 0.6, "ls": ""}
 
 
 def plot_violins(
@@ -55,13 +55,15 @@ def plot_violins(
         for index, test_set in enumerate(test_sets):
             axes = panels[test_set] = figure.add_subplot(rows, columns, index + 1)
             axes.set(title=set_label(test_set), xscale="log", xlim=limits)
-            axes.set_ylim(len(colour_of) - 0.4, -0.6)
+            axes.set_ylim(len(colour_of) - 0.5, -0.5)
             axes.set_yticks([] if index % columns else range(len(colour_of)))
             axes.set_yticklabels([] if index % columns else list(colour_of))
             if index + columns >= len(test_sets):
                 axes.set_xlabel("Relative L² error")
             plain_log_ticks(axes.xaxis, most=8 if columns == 1 else 5)
             axes.grid(axis="x")
+            for row in range(1, len(colour_of), 2):
+                axes.axhspan(row - 0.5, row + 0.5, color="0.955", lw=0, zorder=0)
         for (test_set, label), samples in errors.groupby(["test_set", "label"]):
             row = list(colour_of).index(label)
             _draw_model(
@@ -73,7 +75,7 @@ def plot_violins(
             Line2D([], [], label="Mean of a run", **OUR_RUNS),
         ]
         if any(published.values()):
-            key.append(Line2D([], [], label="Mean of a run in the paper", **PAPER_RUNS))
+            key.append(Line2D([], [], label="Mean of a run in the paper", mfc="0.75", **PAPER_RUNS))
         figure.legend(handles=key, loc="outside lower center", ncols=len(key))
 
 
@@ -90,7 +92,7 @@ def _draw_model(
         warning = f"{failed} of {len(means)} failed"
         axes.text(0.02, row - 0.1, warning, transform=axes.get_yaxis_transform(), size=8)
     axes.plot(means, np.full(len(means), row), **OUR_RUNS)
-    axes.plot(published, np.full(len(published), row + 0.36), **PAPER_RUNS)
+    axes.plot(published, np.full(len(published), row + 0.27), mfc=colour, **PAPER_RUNS)
 
 
 def log_density(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

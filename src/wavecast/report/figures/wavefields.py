@@ -19,7 +19,7 @@ from wavecast.report.labels import model_label, set_label
 PANEL_AREA, GAP, TITLE, SAMPLE_GAP, LEFT, RIGHT, BOTTOM = 2.4, 0.14, 0.3, 0.12, 0.75, 0.25, 1.15
 NARROWEST_FIGURE = 6.0
 # The pressure is singular at the source: let that corner saturate, so that the waves show.
-PRESSURE_PERCENTILE = 99.0
+COLOUR_PERCENTILE = 99.0
 ERROR_DECADES = 2.5
 
 
@@ -47,10 +47,11 @@ def plot_wavefields(
         note: A sentence shown under the title, such as how the run was reduced.
     """
     _check_shapes(speed, reference, predictions)
-    limit = float(np.percentile(abs(reference.real), PRESSURE_PERCENTILE)) or 1.0
+    misfits = {model: abs(predicted - reference) for model, predicted in predictions.items()}
+    limit, worst = _colour_limit(abs(reference.real)), _colour_limit(list(misfits.values()))
     speeds = Colorizer("viridis", Normalize(speed.min(), speed.max()))
     pressures = Colorizer("RdBu_r", Normalize(-limit, limit))
-    errors = Colorizer("magma_r", LogNorm(limit / 10**ERROR_DECADES, limit, clip=True))
+    errors = Colorizer("magma_r", LogNorm(worst / 10**ERROR_DECADES, worst, clip=True))
 
     page = _Page(len(speed), 1 + len(predictions), extent)
     with saved_figure(
@@ -63,7 +64,7 @@ def plot_wavefields(
             x, z = np.reshape(sources, (-1, 2)).T
             axes.plot(x, z, "*", ms=8, mfc="white", mec="black", mew=0.6, clip_on=False, zorder=3)
             for column, (model, predicted) in enumerate(predictions.items(), 1):
-                misfit = abs(predicted[sample] - truth)
+                misfit = misfits[model][sample]
                 relative = np.linalg.norm(misfit) / np.linalg.norm(truth)
                 page.draw(
                     figure, top, column, predicted[sample].real, pressures, model_label(model)
@@ -76,6 +77,12 @@ def plot_wavefields(
             plain_log_ticks(
                 page.colour_bar(figure, 2, errors, "|Prediction − reference|", "both").xaxis, most=4
             )
+
+
+def _colour_limit(magnitudes: ArrayLike) -> float:
+    values = np.asarray(magnitudes)
+    values = values[np.isfinite(values) & (values > 0)]
+    return float(np.percentile(values, COLOUR_PERCENTILE)) if values.size else 1.0
 
 
 def _check_shapes(
