@@ -84,17 +84,9 @@ def test_it_is_shaped_and_scaled_as_the_solvers_answer(model, data):
 
 def test_receivers_on_the_nodes_get_the_nodes_values(model, data, monkeypatch):
     whole = model.predict(data["speed"], spacing=10)
-    monkeypatch.setattr(prediction, "WORKING_VALUES", 2000)  # batches of 2, groups of 15 receivers
+    monkeypatch.setattr(prediction, "BATCH_VALUES", 2000)  # batches of 2
     listed = model.predict(data["speed"], spacing=10, receivers=grid_points(24, 32))
     assert_near(listed.reshape(whole.shape), whole)
-
-
-def test_waves_of_five_nodes_a_wavelength_are_interpolated_within_a_percent():
-    def wave(n):
-        z, x = np.meshgrid(*[np.linspace(0, 63, n)] * 2, indexing="ij")
-        return np.cos(2 * np.pi / 5 * (0.28 * z + 0.96 * x))
-
-    assert_near(prediction._at_nodes(torch.tensor(wave(64)), (128, 128)).numpy(), wave(128), 0.01)
 
 
 def test_the_same_medium_on_another_grid_gives_the_same_answer(model, data):

@@ -1,7 +1,6 @@
 """A trained model in place of the solver."""
 
 import os
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,15 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from wavecast import survey
-from wavecast.grid import Matrix, interpolation_matrix
+from wavecast.receivers import Receivers
 from wavecast.training.runs import TrainedRun, load_run
 from wavecast.training.steps import INFERENCE_BATCH
 from wavecast.training.tasks import WavefieldTask
 
 # A frequency, source or side this near the model's, as a fraction, is the same one rounded.
 ROUNDING = 1e-4
-# The model's grid has about five nodes a wavelength, too few for linear interpolation.
-SPLINE_DEGREE = 5
-# Bounds the values that a batch of speeds, or of partly interpolated wavefields, holds.
-WORKING_VALUES = 2**22
+# Bounds the speeds in one batch, when the caller's grid is large.
+BATCH_VALUES = 2**22
 # A backward pass holds the hidden fields of this many samples, and recomputes those of the rest.
 GRADIENT_BATCH = 4
 
@@ -78,24 +75,31 @@ class Surrogate:
         chosen = self._source_indices(_plain(sources))
         points = None
         if receivers is not None:
-            points = survey.checked_positions(_plain(receivers), "receivers", extent) / extent
+            points = survey.checked_positions(_plain(receivers), "receivers", extent)
+            points = points / extent * self.task.extent  # The two may differ by rounding.
+        read = Receivers(
+            self.task.extent,
+            np.array(self.task.sources)[chosen],
+            coarse=self.task.receiver_shape,
+            solved_on=self.task.speed_shape,
+            nodes=shape,
+            points=points,
+        )
         home = speed.device if isinstance(speed, Tensor) else "cpu"
 
         def pressure(batch: Any) -> Tensor:
             if not isinstance(batch, Tensor):
                 batch = torch.from_numpy(batch.astype(np.float32, order="C"))
             inputs = self.task.inputs(batch.to(self.device))
-            fields = torch.cat([piece for _, piece in self.model.pieces(inputs)])
-            fields = _at_nodes(fields, shape) if points is None else _at_points(fields, points)
-            return (self.task.decode(fields)[:, chosen] / self.task.amplitude).to(home)
+            output = torch.cat([piece for _, piece in self.model.pieces(inputs)])
+            return read(self.task.decode(output)[:, chosen] / self.task.amplitude).to(home)
 
         stack: Any = (speed if isinstance(speed, Tensor) else values).reshape(-1, *shape)
         if _needs_gradient(stack) and len(stack) > GRADIENT_BATCH:
             batches = stack.split(GRADIENT_BATCH)
             return torch.cat([checkpoint(pressure, b, use_reentrant=False) for b in batches])
-        outline = (len(stack), len(chosen), *(shape if points is None else [len(points)]))
-        result = torch.empty(outline, dtype=torch.complex64, device=home)
-        size = int(np.clip(WORKING_VALUES // np.prod(shape), 1, INFERENCE_BATCH))
+        result = torch.empty(len(stack), len(chosen), *read.shape, dtype=torch.cfloat, device=home)
+        size = int(np.clip(BATCH_VALUES // np.prod(shape), 1, INFERENCE_BATCH))
         for start in range(0, len(stack), size):
             result[start : start + size] = pressure(stack[start : start + size])
         result = result if values.ndim == 3 else result[0]
@@ -140,33 +144,6 @@ class Surrogate:
                 "source, or use wavecast.solve."
             )
         return distance.argmin(axis=1).tolist()
-
-
-def _at_nodes(fields: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """Interpolate (..., z, x) onto another grid over the same domain."""
-    along_z, along_x = (
-        fields.new_tensor(_node_splines(old, new))
-        for old, new in zip(fields.shape[-2:], shape, strict=True)
-    )
-    return along_z @ fields @ along_x.T
-
-
-@lru_cache(maxsize=8)
-def _node_splines(old: int, new: int) -> Matrix:
-    return interpolation_matrix(old, np.linspace(0, 1, new), SPLINE_DEGREE)
-
-
-def _at_points(fields: Tensor, points: Matrix) -> Tensor:
-    """Interpolate (..., z, x) at rows of (x, z), given as fractions of the sides."""
-    size = max(1, WORKING_VALUES // fields[..., 0, :].numel())
-    values = []
-    for group in np.split(points, range(size, len(points), size)):
-        along_z, along_x = (
-            fields.new_tensor(interpolation_matrix(nodes, at, SPLINE_DEGREE))
-            for nodes, at in zip(fields.shape[-2:], group.T[::-1], strict=True)
-        )
-        values.append(((along_z @ fields) * along_x).sum(dim=-1))
-    return torch.cat(values, dim=-1)
 
 
 def _needs_gradient(speed: object) -> bool:

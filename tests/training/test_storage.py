@@ -23,6 +23,11 @@ def test_it_round_trips_and_is_ordinary_safetensors(path):
         torch.testing.assert_close(read, TENSORS, rtol=0, atol=0)
 
 
+def test_the_file_is_as_readable_as_any_other(path):
+    (other := path.with_name("other")).touch()
+    assert path.stat().st_mode == other.stat().st_mode
+
+
 def test_no_flipped_bit_changes_what_is_loaded_unnoticed(path):
     good, rng, refused = path.read_bytes(), np.random.default_rng(0), 0
     for index in range(len(good)):

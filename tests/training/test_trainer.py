@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import wavecast
-from wavecast.training import loop, progress, storage
+from wavecast.training import loop, progress
 from wavecast.training.recipe import Recipe
 from wavecast.training.storage import load_tensors
 from wavecast.training.tasks import WavefieldTask
@@ -204,16 +204,16 @@ def test_a_missing_device_is_refused(tmp_path, device, message):
 
 def wait_to_be_killed(folder, threads):
     """Train until the eighth checkpoint is half written."""
-    write, count = storage.save_file, itertools.count(1)
+    write, count = Path.write_bytes, itertools.count(1)
 
-    def stalling(tensors, path, metadata):
-        write(tensors, path, metadata)
+    def stalling(path, data):
         if next(count) == 8:
-            path.write_bytes(path.read_bytes()[:1000])
+            write(path, data[: len(data) // 2])
             print("writing", flush=True)
             sys.stdin.read()
+        return write(path, data)
 
-    storage.save_file = stalling
+    Path.write_bytes = stalling
     torch.set_num_threads(int(threads))
     run(Path(folder), checkpoint_seconds=0)
 

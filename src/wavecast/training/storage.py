@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from wavecast.files import atomic_path
@@ -22,7 +22,8 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], record: Mapping[str,
     header = {"format_version": FORMAT_VERSION, "sha256": _checksum(stored, text), "record": text}
     with atomic_path(path) as temporary:
         # One entry, because safetensors writes several in an order that varies from run to run.
-        save_file(stored, temporary, {"wavecast": json.dumps(header)})
+        # Not `save_file`, whose files only their owner may read.
+        temporary.write_bytes(save(stored, {"wavecast": json.dumps(header)}))
 
 
 def load_tensors(path: Path, remedy: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
