@@ -7,17 +7,20 @@ import sys
 from filelock import FileLock, Timeout
 
 from wavecast.config import ConfigError
+from wavecast.config.repeats import refuse_repeated_keys
 from wavecast.config.values import NAME
 from wavecast.datasets.shards import SHARD_NAME
 from wavecast.planning.checks import checked_config
 from wavecast.planning.plan import Plan, for_shard
+from wavecast.planning.sizes import summary, training_megabytes
 
 try:
+    refuse_repeated_keys(workflow.configfiles)
     plan = Plan(checked_config(config))
 except ConfigError as error:
     sys.exit(str(error))
 if workflow.is_main_process:
-    print(plan.summary(), file=sys.stderr)
+    print(summary(plan), file=sys.stderr)
 
 DATA = f"data/{plan.config.study}"
 RESULTS = f"results/{plan.config.study}"

@@ -1,8 +1,3 @@
-def training_memory(wildcards):
-    samples = sum(plan.count(wildcards.dataset, part) for part in ("train", "validation"))
-    return 3000 + samples * plan.example_bytes(wildcards.dataset) // 10**6
-
-
 rule train:
     """Train one model from one seed. Its checkpoint is undeclared, so that Snakemake keeps it."""
     input:
@@ -18,7 +13,7 @@ rule train:
         arguments=untracked(device=plan.config.compute.device),
     threads: plan.config.compute.train_threads
     resources:
-        mem_mb=training_memory,
+        mem_mb=lambda w: training_megabytes(plan, w.dataset),
         runtime="2d",
     shell:
         STAGE

@@ -45,7 +45,7 @@ def reduction_note(config: Config, experiment: Experiment) -> str:
     cuts = [f"{ours:,} of {full:,} {what}" for what, ours, full in sizes if ours < full]
     if any(_is_smaller(config, model) for model in experiment.models):
         cuts.append("smaller networks")
-    if any(max(getattr(dataset, g)) < max(GEOMETRY[g]) for g in ("speed_grid", "wavefield_grid")):
+    if any(min(getattr(dataset, g)) < min(GEOMETRY[g]) for g in ("speed_grid", "wavefield_grid")):
         cuts.append("coarser grids")
     if config.solver.tolerance > Solver().tolerance:
         cuts.append(f"solves to {config.solver.tolerance:g}")

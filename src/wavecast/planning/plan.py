@@ -1,11 +1,10 @@
 """What a config selects, and just the settings that each job reads."""
 
-from math import prod
 from typing import Any, NamedTuple
 
 from wavecast.config import Config
 from wavecast.datasets.shards import shard_names, shard_samples
-from wavecast.digests import code_digest
+from wavecast.digests import code_digest, settings_digest
 from wavecast.models import model_depth, model_settings
 
 type Settings = dict[str, Any]
@@ -55,18 +54,6 @@ class Plan:
         trained = {(run.dataset, part) for run in self.runs for part in ("train", "validation")}
         return sorted(trained | {(job.dataset, job.part) for job in self.evaluations})
 
-    def summary(self) -> str:
-        solves = sum(self.count(*part) for part in self.parts())
-        epochs = [self.config.training_of(run.model).epochs for run in self.runs]
-        steps = sum(
-            n * self.count(run.dataset, "train") for n, run in zip(epochs, self.runs, strict=True)
-        )
-        return (
-            f"Study {self.config.study}, in all: {solves:,} solves; "
-            f"{len(self.runs):,} trainings of up to {max(epochs):,} epochs, "
-            f"{steps:,} sample-steps; {sum(map(len, self.evaluations.values())):,} evaluations."
-        )
-
     def count(self, dataset: str, part: str) -> int:
         samples = self.config.datasets[dataset].samples
         return samples.per_family if part in self.config.families else getattr(samples, part)
@@ -87,7 +74,7 @@ class Plan:
 
     def speeds(self, family: str, split: str, nz: int | str, nx: int | str) -> Settings:
         families = self.config.families if split == OOD_STREAM else self.config.training_families
-        law = families[family].model_dump() | self.config.speeds.model_dump()
+        law = families[family].model_dump(mode="json") | self.config.speeds.model_dump()
         return with_code(
             "speeds", law=law | {"shape": [int(nz), int(nx)], "stream": [family, split]}
         )
@@ -96,7 +83,7 @@ class Plan:
         return with_code(
             "solve",
             speeds=self.speeds(**self.stream(dataset, part)),
-            survey=self.config.datasets[dataset].model_dump(include=SURVEY_KEYS),
+            survey=self.config.datasets[dataset].model_dump(mode="json", include=SURVEY_KEYS),
             solver=self.config.solver.model_dump(),
         )
 
@@ -119,8 +106,14 @@ class Plan:
         )
 
     def evaluate(self, dataset: str, seed: int | str, part: str) -> Settings:
-        runs = [self.columns(dataset, model, seed) for model in self.scored(dataset, seed, part)]
-        return with_code("evaluate", runs=runs, test_set=part, data=self.assemble(dataset, part))
+        runs = [Run(dataset, model, int(seed)) for model in self.scored(dataset, seed, part)]
+        return with_code(
+            "evaluate",
+            runs=[self.columns(*run) for run in runs],
+            fingerprints=[settings_digest(self.train(*run)) for run in runs],
+            test_set=part,
+            data=self.assemble(dataset, part),
+        )
 
     def columns(self, dataset: str, model: str, seed: int | str) -> Settings:
         """What identifies a run in tables."""
@@ -136,11 +129,6 @@ class Plan:
 
     def scored(self, dataset: str, seed: int | str, part: str) -> list[str]:
         return self.evaluations[Evaluation(dataset, int(seed), part)]
-
-    def example_bytes(self, dataset: str) -> int:
-        """Of one sample in the trainer's memory: the reduced speed and the wavefields."""
-        entry = self.config.datasets[dataset]
-        return (4 + 8 * len(entry.sources)) * prod(entry.wavefield_grid)
 
 
 def for_shard(settings: Settings, shard: str) -> Settings:

@@ -1,0 +1,41 @@
+import pytest
+
+from wavecast.config import ConfigError
+from wavecast.planning.checks import checked_config
+
+
+@pytest.mark.parametrize(
+    ("change", "fragments"),
+    [
+        ("run: [helmholtz]", ["run names helmholtz", "Did you mean helmholtz_15hz?"]),
+        ("experiments: {helmholtz_15hz: {models: [fnoo]}}", ["15hz.models", "Did you mean fno?"]),
+        ("experiments: {helmholtz_15hz: {families: [salt]}}", ["families names salt", "family_1"]),
+        ("experiments: {helmholtz_15hz: {dataset: 12hz}}", ["dataset names 12hz"]),
+        ("datasets: {15hz: {family: family_1}}", ["15hz.family", "not under training_families"]),
+        ("datasets: {15hz: {sources: [[1300, 10]]}}", ["datasets.15hz.sources[0]", "outside"]),
+        ("datasets: {15hz: {sources: [[610, 0]]}}", ["datasets.15hz.sources[0]", "free surface"]),
+        ("datasets: {15hz: {amplitude: [0, 0]}}", ["datasets.15hz.amplitude is zero"]),
+        ("families: {family_1: {speed_range: [1.5, 5]}}", ["family_1.speed_range", "km/s"]),
+        ("families: {family_1: {speed_range: [5000, 1500]}}", ["family_1.speed_range", "rise"]),
+        ("families: {family_1: {lengths: [127, 127]}}", ["family_1.lengths", "not metres"]),
+        (
+            "families: {test: {lengths: [1, 1], smoothness: 1, speed_range: [300, 400]}}",
+            ["families.test has the name of a split"],
+        ),
+        ("models: {fno: {modes: 40}}", ["models.fno.modes", "15hz.wavefield_grid", "at most 36"]),
+        ("models: {fno: {widht: 8}}", ["models.fno.widht", "Did you mean width?"]),
+        ("models: {fno: {width: -1}}", ["models.fno.width", "at least 2"]),
+        ("models: {fno: {out_channels: 3}}", ["models.fno.out_channels is not a setting"]),
+        ("models: {wide: {width: 64}}", ["models.wide needs a key `model`", "sfno_eps_v2"]),
+        ("models: {wide: {model: sfn}}", ["models.wide.model is sfn", "Did you mean sfno?"]),
+    ],
+)
+def test_settings_that_cannot_work_together_are_refused(raw_config, change, fragments):
+    with pytest.raises(ConfigError) as caught:
+        checked_config(raw_config(change))
+    assert [fragment for fragment in fragments if fragment not in str(caught.value)] == []
+
+
+def test_a_model_that_does_not_run_need_not_fit_the_grid(raw_config):
+    config = checked_config(raw_config("models: {huge: {model: fno, modes: 99}}"))
+    assert config.architecture("huge") == "fno"

@@ -1,0 +1,73 @@
+import os
+import re
+import shutil
+import signal
+import time
+
+import pandas as pd
+import pytest
+from filelock import FileLock
+
+RUN = "results/tiny/runs/15hz/fno/seed_1"
+WEIGHTS = f"{RUN}/model.safetensors"
+EPOCHS = 200
+LONGER = f"training: {{epochs: {EPOCHS}}}"
+
+
+@pytest.fixture(scope="module")
+def killed(first_run, tmp_path_factory):
+    """Snakemake and its training job, both ended by SIGKILL after the first checkpoint."""
+    workflow = first_run[0].copy(tmp_path_factory.mktemp("killed") / "study")
+    process = workflow.start(WEIGHTS, change=LONGER)
+    while not (workflow.folder / RUN / "checkpoint.safetensors").exists():
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    assert not (workflow.folder / WEIGHTS).exists()
+    return workflow
+
+
+def test_the_same_command_resumes_a_killed_training(killed, tmp_path):
+    workflow = killed.copy(tmp_path / "study")
+    assert re.search("resuming after step [1-9]", workflow.run(WEIGHTS, change=LONGER))
+    assert pd.read_csv(workflow.folder / RUN / "history.csv").epoch.tolist() == [
+        *range(1, EPOCHS + 1)
+    ]
+
+
+def test_a_checkpoint_from_other_data_is_not_resumed(killed, tmp_path):
+    # The model, task, recipe and sample counts are unchanged: only the fingerprint can tell.
+    console = killed.copy(tmp_path / "study").run(WEIGHTS, change=LONGER + "\nspeeds: {seed: 1}")
+    assert "starting afresh" in console
+    assert "resuming" not in console
+
+
+def test_a_bad_config_stops_before_any_job_with_a_short_message(workflow):
+    console = workflow.run(change="training: {learning_rat: 1e-3}", fails=True)
+    assert console.endswith(
+        "The config cannot run:\n"
+        "  training.learning_rat is not a setting. Did you mean learning_rate?\n"
+    )
+    assert len(console.splitlines()) <= 4
+
+
+def test_a_failing_jobs_cause_is_on_the_console(workflow):
+    (workflow.folder / "data/tiny/15hz/test.zarr/pressure/c/0/0/0/0").unlink()
+    target = "results/tiny/evaluations/15hz/seed_1/test.csv"
+    console = workflow.run(target, "--force", fails=True)
+    assert "test.zarr: the pressure of samples 0-2 is missing, truncated or altered" in console
+
+
+def test_old_weights_are_not_scored_under_new_settings_when_records_are_lost(workflow):
+    shutil.rmtree(workflow.folder / ".snakemake")
+    target = "results/tiny/evaluations/15hz/seed_1/test.csv"
+    console = workflow.run(target, "--force", change="training: {learning_rate: 0.1}", fails=True)
+    assert "model.safetensors is out of date" in console
+
+
+def test_a_second_run_in_one_directory_is_refused_and_deletes_nothing(workflow):
+    with FileLock(workflow.folder / ".snakemake/wavecast/run.lock"):
+        console = workflow.run(change=LONGER, fails=True)
+    assert "Another run is using this directory" in console
+    assert (workflow.folder / WEIGHTS).exists()

@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import wavecast
+
+PARTS = {"train": 6, "validation": 2, "test": 3, "family_2": 2}
+
+
+def test_the_console_gives_the_size_first_and_then_progress(first_run):
+    workflow, console = first_run
+    size = "Study tiny, in all: 13 solves (0.00 GB on disk), 1 training (12 sample-steps)"
+    assert console.index(size) < console.index("Building DAG")
+    assert "time left" in console
+    log = workflow.folder / "results/tiny/logs/train/15hz/fno/seed_1.log"
+    assert "time left" in log.read_text()
+
+
+def test_splits_are_disjoint(workflow):
+    speeds = [xr.open_zarr(workflow.folder / f"data/tiny/15hz/{part}.zarr").speed for part in PARTS]
+    assert [len(speed) for speed in speeds] == list(PARTS.values())
+    assert len(np.unique(np.concatenate(speeds), axis=0)) == sum(PARTS.values())
+
+
+@pytest.mark.parametrize("part", ["test", "family_2"])
+def test_the_tabled_error_is_that_of_the_saved_model_on_the_saved_data(workflow, part):
+    data = xr.open_zarr(workflow.folder / f"data/tiny/15hz/{part}.zarr")
+    receivers = [(x, z) for z in data.receiver_z.values for x in data.receiver_x.values]
+    model = wavecast.load(workflow.folder / "results/tiny/runs/15hz/fno/seed_1")
+    predicted = model.predict(data.speed.values, spacing=1270 / 15, receivers=receivers)[:, 0]
+    truth = data.pressure.values.reshape(predicted.shape) / (1.27 - 1.27j)
+    error = np.linalg.norm(predicted - truth, axis=1) / np.linalg.norm(truth, axis=1)
+
+    row = pd.read_csv(workflow.folder / "results/tiny/tables/errors.csv", index_col="test_set").loc[
+        part
+    ]
+    assert (row.model, row.seed, row.status, row.samples) == ("fno", 1, "ok", PARTS[part])
+    assert row.rel_l2 == pytest.approx(error.mean(), rel=1e-4)
+
+
+def test_every_table_says_it_is_reduced_and_shows_no_value_of_another_problem(workflow):
+    tables = {file.name: file.read_text() for file in workflow.folder.glob("results/tiny/tables/*")}
+    stems, formats = ("ood", "table_3", "table_7"), ("csv", "md", "tex")
+    assert set(tables) == {"errors.csv", *(f"{stem}.{end}" for stem in stems for end in formats)}
+    assert [name for name, text in tables.items() if "Reduced run" not in text] == []
+    assert pd.read_csv(workflow.folder / "results/tiny/tables/ood.csv").published.isna().all()
+
+
+def test_a_second_experiment_has_tables_of_its_own_models(workflow):
+    change = """
+        run: [helmholtz_15hz, relu]
+        experiments: {relu: {dataset: 15hz, models: [relu], seeds: [1], families: []}}
+        models: {relu: {model: fno, activation: relu, width: 4, modes: 2, depth: 2}}
+    """
+    tables = ["results/tiny/tables/table_3.csv", "results/tiny/tables/relu/table_3.csv"]
+    workflow.run(*tables, change=change)
+    scores = pd.read_csv(workflow.folder / "results/tiny/evaluations/15hz/seed_1/test.csv")
+    for table, depth in zip(tables, (1, 2), strict=True):
+        own = scores[scores.depth == depth].rel_l2.mean()
+        assert pd.read_csv(workflow.folder / table).rel_l2.tolist() == pytest.approx([own])
