@@ -1,0 +1,47 @@
+"""The solver's settings and their limits. Light to import, so that a config can be checked."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from wavecast.survey import checked_positive
+
+METHODS = ("auto", "hdg", "fd")
+TIGHTEST_TOLERANCE = 1e-8
+DEFAULT_HDG_ORDER = 4
+HIGHEST_HDG_ORDER = 10
+
+
+@dataclass(frozen=True)
+class Options:
+    """See `solve`. Making one checks it."""
+
+    method: str = "auto"
+    tolerance: float = 1e-3
+    order: int | None = None
+    mesh_size: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise ValueError(f"method is {self.method!r}, but must be one of {', '.join(METHODS)}.")
+        if not TIGHTEST_TOLERANCE <= checked_positive(self.tolerance, "tolerance") < 1:
+            raise ValueError(
+                f"tolerance is {self.tolerance:g}, but it is a relative error: "
+                f"give at least {TIGHTEST_TOLERANCE:g} and less than 1."
+            )
+        if self.order is not None:
+            if self.method != "hdg":
+                raise ValueError(f"order is for method='hdg'. Leave it out for {self.method!r}.")
+            check_count(self.order, "order", HIGHEST_HDG_ORDER)
+        if self.mesh_size is not None:
+            if self.method == "auto":
+                raise ValueError(
+                    "method='auto' chooses its own mesh. Leave mesh_size out and set tolerance, "
+                    "or choose method='hdg' or 'fd'."
+                )
+            checked_positive(self.mesh_size, "mesh_size")
+
+
+def check_count(value: Any, name: str, most: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
+        raise ValueError(f"{name} is {value!r}, but must be a whole number from 1 to {most}.")

@@ -1,0 +1,132 @@
+"""One medium, solved on finer meshes until its error is within the tolerance."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavecast.solver_options import DEFAULT_HDG_ORDER, Options
+from wavecast.solvers import memory, resolution, schemes
+from wavecast.solvers.correction import ResidualTooLarge, norm
+from wavecast.solvers.factorisation import Factorisation, Workspace
+from wavecast.solvers.mesh import Mesh
+from wavecast.solvers.problem import SOURCE_GROUP, Problem, discretisation, source_group
+from wavecast.solvers.sweeps import UNCORRECTED_SHARE, Pressures, all_at_once, one_at_a_time
+
+# An element of this order has 64 unknowns, which fill whole vectors.
+SPECTRAL_ORDER = 7
+PROBES = 3
+# From this many sources on, one shared pass on a finer mesh beats correcting each.
+MANY_SOURCES = 5
+# Meshes aim at this share of the tolerance, so that few media are solved twice.
+AIM = 0.75
+
+
+class MediumSolver:
+    """Writes (sources, receivers) pressures for one (nz, nx) array of speeds into `out`."""
+
+    def __init__(
+        self, speed: NDArray[np.floating], problem: Problem, workspace: Workspace, out: Pressures
+    ) -> None:
+        self._speed, self._problem, self._workspace, self._out = speed, problem, workspace, out
+        self._medium = resolution.describe(speed, problem)
+        self._cell_points = resolution.cell_points(self._medium, problem)
+
+    def solve(self, options: Options) -> Mesh:
+        """Returns the mesh that gave the answer."""
+        problem = self._problem
+        width = resolution.near_field_width(self._medium, problem, compact=options.method == "auto")
+        if options.method == "auto":
+            share = UNCORRECTED_SHARE if len(problem.sources) >= MANY_SOURCES else 1
+            size = self._first_size(SPECTRAL_ORDER, width, share)
+            scheme = schemes.spectral_elements(SPECTRAL_ORDER, PROBES)
+            return self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
+
+        if options.method == "hdg":
+            order, steps = options.order or DEFAULT_HDG_ORDER, 1
+            scheme = schemes.hdg(order)
+        else:
+            order, steps, scheme = 1, schemes.PATCH_STEPS, schemes.finite_differences()
+        if options.mesh_size is not None:
+            mesh = resolution.mesh_with(scheme, problem, steps * options.mesh_size, on_ladder=False)
+            self.solve_on(mesh, width)
+            return mesh
+
+        # These schemes have no probes, and a much better spectral answer costs less than they do.
+        size = steps * self._first_size(order, width, 0.5)
+        self._require_memory(resolution.mesh_with(scheme, problem, size), np.float32)
+        yardstick = np.empty_like(self._out)
+        stricter = replace(problem, tolerance=problem.tolerance / 8)
+        MediumSolver(self._speed, stricter, self._workspace, yardstick).solve(Options())
+
+        def measured_error(mesh: Mesh) -> float:
+            self.solve_on(mesh, width)
+            pairs = zip(self._out, yardstick, strict=True)
+            errors = (norm(ours - true) / norm(true) for ours, true in pairs if true.any())
+            return max(errors, default=0) + stricter.tolerance
+
+        return self._refine(scheme, size, min(3, order + 1), measured_error)
+
+    def _first_size(self, order: int, width: float, share: float) -> float:
+        error = AIM * share * self._problem.tolerance
+        return resolution.element_size(self._medium, order, width, error)
+
+    def _refine(
+        self, scheme: schemes.Scheme, size: float, rate: int, error_on: Callable[[Mesh], float]
+    ) -> Mesh:
+        """Ends with success, or when a mesh outgrows the memory."""
+        tolerance, tried = self._problem.tolerance, None
+        while True:
+            mesh = resolution.mesh_with(scheme, self._problem, size)
+            if mesh != tried and (error := error_on(mesh)) <= tolerance:
+                return mesh
+            tried = mesh
+            size *= np.clip((AIM * tolerance / error) ** (1 / rate), 0.5, 0.9)
+
+    def solve_on(self, mesh: Mesh, width: float) -> float:
+        """Solve on this mesh, as cheaply as the residual allows. Returns the estimated error."""
+        single = resolution.single_precision_will_do(self._medium, mesh, self._problem.tolerance)
+        if single:
+            try:
+                return self._solve_in(np.float32, mesh, width)
+            except ResidualTooLarge:
+                pass
+        return self._solve_in(np.float64, mesh, width)
+
+    def _solve_in(self, dtype: type[np.floating], mesh: Mesh, width: float) -> float:
+        problem = self._problem
+        self._require_memory(mesh, dtype)
+        shared = discretisation(mesh, problem.shape, self._cell_points, dtype)
+        system = shared.system(self._speed, problem.frequency)
+        factors = Factorisation(system, self._workspace)
+        allowed = problem.tolerance / 2 / max(1, resolution.conditioning(self._medium, mesh))
+        allowed = max(allowed, 100 * float(np.finfo(np.float64).eps))
+        kappa, errors = problem.source_wavenumbers(self._speed), []
+        for start in range(0, len(kappa), SOURCE_GROUP):
+            members = range(start, min(start + SOURCE_GROUP, len(kappa)))
+            group = source_group(problem, shared, members, width)
+            arguments = system, factors, group, kappa[members], allowed
+            sweep = all_at_once if len(members) >= MANY_SOURCES else one_at_a_time
+            try:
+                pressures, error = sweep(*arguments)
+            except ResidualTooLarge:
+                if sweep is one_at_a_time or dtype is np.float32:
+                    raise
+                pressures, error = one_at_a_time(*arguments)
+            self._out[start : members.stop] = pressures
+            errors.append(error)
+        return max(errors)
+
+    def _require_memory(self, mesh: Mesh, dtype: type[np.floating]) -> None:
+        problem = self._problem
+        wavelengths = [
+            f"{side * self._medium.largest_k / (2 * np.pi):,.4g}" for side in problem.extent
+        ]
+        memory.require(
+            memory.working_bytes(problem, mesh, self._cell_points, dtype),
+            f"a mesh of {mesh.x.elements:,} × {mesh.z.elements:,} elements",
+            f"The domain spans {' × '.join(wavelengths)} of its shortest wavelengths: check that "
+            "spacing is in m and frequency in Hz. Else lower the frequency, take a smaller "
+            "window, or ask for less accuracy.",
+        )

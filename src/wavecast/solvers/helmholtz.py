@@ -1,0 +1,114 @@
+"""`solve`: the checks of its arguments, and the sharing of a batch among threads."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wavecast import survey
+from wavecast.solver_options import TIGHTEST_TOLERANCE, Options, check_count
+from wavecast.solvers import memory
+from wavecast.solvers.adaptive import MediumSolver
+from wavecast.solvers.factorisation import Workspace
+from wavecast.solvers.problem import Problem
+
+# On meshes too coarse for this, the error cannot be estimated.
+LOOSEST_TOLERANCE = 0.1
+MOST_THREADS = 1024
+
+
+def solve(
+    speed: ArrayLike,
+    *,
+    spacing: ArrayLike,
+    frequency: float,
+    sources: ArrayLike,
+    receivers: ArrayLike | None = None,
+    method: str = "auto",
+    tolerance: float = 1e-3,
+    order: int | None = None,
+    mesh_size: float | None = None,
+    threads: int | None = None,
+) -> NDArray[np.complex128]:
+    """Solve -(Δ + k²) G = δ(x - source), with k = 2π frequency / speed and time as exp(-iωt).
+
+    G = 0 on the top, and ∂G/∂n = i k G on the other three sides.
+
+    Args:
+        speed: In m/s, (nz, nx) or (batch, nz, nx), on nodes and bilinear between them. Row 0 is
+            on the free surface.
+        spacing: Between nodes in m: one number, or (dx, dz).
+        frequency: In Hz.
+        sources: Rows of (x, z) in m, below the surface.
+        receivers: Rows of (x, z) in m; by default the nodes. At a source, where G is infinite,
+            the result is its mean over a disc of radius spacing / 2.
+        method: "auto" (the fastest), "hdg" or "fd".
+        tolerance: The relative L² error allowed over the receivers.
+        order: Of the polynomials, for "hdg". By default 4.
+        mesh_size: The largest element side for "hdg", or grid step for "fd", in m. It replaces
+            the tolerance.
+        threads: How many media of a batch to solve at once. By default OMP_NUM_THREADS, or
+            else all cores. No result depends on it.
+
+    Returns:
+        Complex G: ([batch,] sources, nz, nx), or ([batch,] sources, receivers).
+
+    Raises:
+        ValueError: For a bad argument, or a problem too large for memory.
+    """
+    options = Options(method, tolerance, order, mesh_size)
+    threads = _default_threads() if threads is None else threads
+    check_count(threads, "threads", MOST_THREADS)
+    speeds = survey.checked_speed(speed)
+    nz, nx = speeds.shape[-2:]
+    dx, dz = survey.checked_spacing(spacing)
+    extent = (nx - 1) * dx, (nz - 1) * dz
+    problem = Problem(
+        (nz, nx),
+        (dx, dz),
+        survey.checked_positive(frequency, "frequency"),
+        survey.checked_sources(sources, extent).tobytes(),
+        None
+        if receivers is None
+        else survey.checked_positions(receivers, "receivers", extent).tobytes(),
+        # On a given mesh, nothing else may add to the scheme's own error.
+        min(float(tolerance), LOOSEST_TOLERANCE) if mesh_size is None else TIGHTEST_TOLERANCE,
+    )
+    batch = speeds.reshape(-1, nz, nx)
+    shape = len(batch), len(problem.sources), problem.receiver_count
+    memory.require(16 * np.prod(shape, dtype=float), "the result", "Solve fewer at a time.")
+    out = np.empty(shape, np.complex128)
+    _solve_batch(batch, problem, options, threads, out)
+    per_source = (nz, nx) if receivers is None else shape[2:]
+    return out.reshape(*speeds.shape[:-2], shape[1], *per_source)
+
+
+def _default_threads() -> int:
+    # Snakemake and job scripts set this to the cores that a job was given.
+    if (given := os.environ.get("OMP_NUM_THREADS", "")).isdigit() and int(given):
+        return min(int(given), MOST_THREADS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _solve_batch(
+    batch: NDArray[np.floating],
+    problem: Problem,
+    options: Options,
+    threads: int,
+    out: NDArray[np.complex128],
+) -> None:
+    local = threading.local()
+
+    def solve_one(index: int) -> None:
+        if not hasattr(local, "workspace"):
+            local.workspace = Workspace()
+        MediumSolver(batch[index], problem, local.workspace, out[index]).solve(options)
+
+    if min(threads, len(batch)) <= 1:
+        for index in range(len(batch)):
+            solve_one(index)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(solve_one, range(len(batch))))

@@ -1,0 +1,54 @@
+"""What a solve will need, and what the machine has, known before anything large is allocated."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from wavecast.solvers.mesh import Mesh
+from wavecast.solvers.problem import SOURCE_GROUP, Problem
+
+# Below this, asking the system costs more than it could save.
+SURELY_AVAILABLE = 2**27
+
+
+class TooLarge(ValueError, MemoryError):
+    """The problem does not fit in memory."""
+
+
+def working_bytes(
+    problem: Problem, mesh: Mesh, cell_points: int, dtype: type[np.floating]
+) -> float:
+    """The peak for one medium: factors, the tree of fronts, grids and a group of sources."""
+    steps = len(mesh.scheme.solved) - 1
+    down, across = float(mesh.z.elements * steps), float(mesh.x.elements * steps)
+    sources = min(len(problem.sources), SOURCE_GROUP)
+    factors = (steps + 1) ** 2 + 22 * math.log2(1 + min(down, across) / steps)
+    numbers = down * across * (factors + 70 + 8 * sources)
+    numbers += math.prod(problem.shape) * (cell_points**2 + 8)
+    receivers = problem.receiver_count * (200 + 64 * sources)
+    return numbers * np.dtype(dtype).itemsize + 200 * down * across + receivers
+
+
+def available_bytes() -> float:
+    """Free memory, within the limits that a container or a cluster job sets."""
+    free = float(psutil.virtual_memory().available)
+    membership = Path("/proc/self/cgroup")
+    for line in membership.read_text().splitlines() if membership.exists() else ():
+        _, controllers, name = line.split(":", 2)
+        if controllers in ("", "memory"):
+            group = Path("/sys/fs/cgroup", controllers, name.lstrip("/"))
+            for folder in (group, *group.parents):
+                limit = folder / ("memory.limit_in_bytes" if controllers else "memory.max")
+                if limit.exists() and (text := limit.read_text().strip()).isdigit():
+                    free = min(free, int(text) - psutil.Process().memory_info().rss)
+    return free
+
+
+def require(needed: float, what: str, advice: str) -> None:
+    if needed > SURELY_AVAILABLE and needed > (free := available_bytes()):
+        raise TooLarge(
+            f"The problem is too large for memory: {what} needs about {needed / 1e9:,.1f} GB, "
+            f"and {free / 1e9:,.1f} GB is free. {advice}"
+        )

@@ -1,0 +1,175 @@
+"""A rectangle cut into equal elements, and the places of its unknowns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from wavecast.solvers.schemes import Array, Scheme, gauss, lagrange
+from wavecast.solvers.simd import padded
+
+type Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Equal 1-D elements end to end, from 0 to `length` m."""
+
+    scheme: Scheme
+    length: float
+    elements: int
+
+    @property
+    def step(self) -> float:
+        return self.length / self.elements
+
+    @property
+    def slots(self) -> int:
+        return self.elements * (self.scheme.slots - 1) + 1
+
+    @property
+    def nodes(self) -> int:
+        return self.elements * len(self.scheme.nodes)
+
+    @cached_property
+    def element_slots(self) -> Indices:
+        """(elements, slots of one)."""
+        count = self.scheme.slots
+        return np.arange(self.elements)[:, None] * (count - 1) + np.arange(count)
+
+    @cached_property
+    def node_weights(self) -> Array:
+        return np.tile(self.scheme.weights * self.step, self.elements)
+
+    def locate(self, positions: Array) -> tuple[Indices, Array]:
+        """Each position's element, and its place in that element from 0 to 1."""
+        element = np.minimum(positions / self.step, self.elements - 1).astype(np.intp)
+        return element, positions / self.step - element
+
+    def values_at(self, positions: Array) -> sparse.csr_array:
+        """(positions, slots): the map from unknowns to pressures."""
+        element, place = self.locate(positions)
+        return _rows(self.scheme.basis(place), self.element_slots[element], self.slots)
+
+    def values_at_nodes(self) -> sparse.csr_array:
+        """(nodes, slots)."""
+        values = np.tile(self.scheme.basis(self.scheme.nodes), (self.elements, 1))
+        return _rows(values, self.element_slots.repeat(len(self.scheme.nodes), 0), self.slots)
+
+    def assembled(self, local: Array) -> sparse.csr_array:
+        """(slots, slots): the sum of one element matrix over all elements."""
+        rows, columns = np.broadcast_arrays(
+            self.element_slots[:, :, None], self.element_slots[:, None, :]
+        )
+        values = np.broadcast_to(local, rows.shape)
+        return sparse.csr_array((values.ravel(), (rows.ravel(), columns.ravel())))
+
+    def diagonal(self) -> tuple[Array, Array]:
+        """Each slot's stiffness over its mass (0 but for probes), and its lumped mass."""
+        scheme, solved = self.scheme, self.scheme.solved
+        masses = scheme.mass.diagonal().copy()
+        masses[solved] = scheme.mass[np.ix_(solved, solved)].sum(axis=1)
+        stiffnesses = scheme.stiffness.diagonal().copy()
+        stiffnesses[solved] = 0
+        eigenvalues = stiffnesses / np.where(stiffnesses > 0, masses, 1) / self.step**2
+        slots = self.element_slots.ravel()
+        return (
+            np.bincount(slots, np.tile(eigenvalues, self.elements)),
+            np.bincount(slots, np.tile(masses * self.step, self.elements)),
+        )
+
+    def quadrature(self, breaks: Array, count: int) -> tuple[Array, sparse.csr_array]:
+        """Points, and the (nodes, points) map from f there to the nodes' weights ∫ f cardinal.
+
+        The integral runs from the first break to the last, and f is smooth between breaks.
+        """
+        pieces = (np.arange(self.elements)[:, None] + self.scheme.pieces[:-1]).ravel() * self.step
+        ends = np.union1d(breaks, pieces[(pieces > breaks.min()) & (pieces < breaks.max())])
+        places, weights = gauss(count)
+        points = (ends[:-1, None] + np.diff(ends)[:, None] * places).ravel()
+        element, place = self.locate(points)
+        values = self.scheme.cardinals(place) * np.outer(np.diff(ends), weights).reshape(-1, 1)
+        columns = element[:, None] * values.shape[1] + np.arange(values.shape[1])
+        return points, _rows(values, columns, self.nodes).T.tocsr()
+
+    def cell_quadrature(self, cells: int, count: int) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Maps that integrate a function of the speed, which has a kink at each of its nodes.
+
+        The first interpolates the speed to `count` Gauss points in each of its cells. The second
+        takes a function's values there to the weights of this axis's nodes.
+        """
+        places, _ = gauss(count)
+        cell = np.arange(cells).repeat(count)
+        linear = np.tile(np.column_stack([1 - places, places]), (cells, 1))
+        interpolation = _rows(linear, cell[:, None] + np.arange(2), cells + 1)
+
+        exact = (len(self.scheme.nodes) + count) // 2
+        points, integrals = self.quadrature(np.linspace(0, self.length, cells + 1), exact)
+        position = points / self.length * cells
+        cell = np.minimum(position, cells - 1).astype(np.intp)
+        columns = cell[:, None] * count + np.arange(count)
+        polynomials = _rows(lagrange(places, position - cell), columns, cells * count)
+        return interpolation, integrals @ polynomials
+
+
+def _rows(values: Array, columns: Indices, width: int) -> sparse.csr_array:
+    starts = np.arange(len(values) + 1) * values.shape[1]
+    return sparse.csr_array((values.ravel(), columns.ravel(), starts), (len(values), width))
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """Two axes of one scheme. Unknowns lie on a padded (z slots, x slots) grid, row by row."""
+
+    z: Axis
+    x: Axis
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.z.scheme
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.z.slots, padded(self.x.slots)
+
+    @cached_property
+    def local_slots(self) -> tuple[Indices, Indices]:
+        """The z and x slot of each unknown of an element, those that it shares last."""
+        _, *inner, last = solved = self.scheme.solved.tolist()
+        along = solved if self.scheme.has_corners else inner
+        slots = [(i, j) for i in inner for j in inner]
+        slots += [(i, j) for i in (0, last) for j in along]
+        slots += [(i, j) for j in (0, last) for i in inner]
+        z, x = np.array(slots).T
+        return z, x
+
+    @cached_property
+    def element_unknowns(self) -> Indices:
+        """(elements, unknowns of one), the elements row by row."""
+        z, x = self.local_slots
+        rows, columns = self.z.element_slots[:, None, z], self.x.element_slots[None, :, x]
+        return (rows * self.shape[1] + columns).reshape(-1, len(z))
+
+    @cached_property
+    def edge_places(self) -> Indices:
+        """(absorbing edges, slots of one): the left side, the right, then the bottom."""
+        left = self.z.element_slots * self.shape[1]
+        bottom = (self.z.slots - 1) * self.shape[1] + self.x.element_slots
+        return np.concatenate([left, left + self.x.slots - 1, bottom])
+
+    @cached_property
+    def edge_slots(self) -> Indices:
+        """Which slots of an edge hold an unknown."""
+        return self.scheme.solved if self.scheme.has_corners else self.scheme.solved[1:-1]
+
+    @property
+    def edge_unknowns(self) -> Indices:
+        return self.edge_places[:, self.edge_slots]
+
+    @cached_property
+    def edge_elements(self) -> Indices:
+        """The element that each absorbing edge bounds."""
+        elements = np.arange(self.z.elements * self.x.elements).reshape(self.z.elements, -1)
+        return np.concatenate([elements[:, 0], elements[:, -1], elements[-1]])

@@ -1,0 +1,126 @@
+"""What one call asks for, apart from the speeds, and the set-up that calls have in common."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Condition
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import NDArray
+
+from wavecast.solvers.factorisation import route
+from wavecast.solvers.loads import Loads
+from wavecast.solvers.mesh import Mesh
+from wavecast.solvers.receivers import Interpolation, Recording
+from wavecast.solvers.schemes import Array
+from wavecast.solvers.system import Discretisation
+
+# Sources that share one pass over the factors. More would outgrow the caches.
+SOURCE_GROUP = 64
+# For each of the three kinds of set-up.
+CACHE_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Positions are the bytes of (count, 2) arrays, so that a problem can key a cache."""
+
+    shape: tuple[int, int]
+    spacing: tuple[float, float]
+    frequency: float
+    source_bytes: bytes
+    receiver_bytes: bytes | None
+    tolerance: float
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        (nz, nx), (dx, dz) = self.shape, self.spacing
+        return (nx - 1) * dx, (nz - 1) * dz
+
+    @cached_property
+    def sources(self) -> Array:
+        return np.frombuffer(self.source_bytes).reshape(-1, 2)
+
+    @property
+    def receivers(self) -> Array:
+        if self.receiver_bytes is not None:
+            return np.frombuffer(self.receiver_bytes).reshape(-1, 2)
+        return np.indices(self.shape).reshape(2, -1).T[:, ::-1] * np.array(self.spacing)
+
+    @property
+    def receiver_count(self) -> int:
+        nz, nx = self.shape
+        return nz * nx if self.receiver_bytes is None else len(self.receiver_bytes) // 16
+
+    @property
+    def reach_in_widths(self) -> float:
+        """How far a near field is kept: until a Gaussian is a thousandth of the tolerance."""
+        return float(np.sqrt(np.log(1e3 / self.tolerance)))
+
+    @cached_property
+    def _source_cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:
+        place = self.sources / self.spacing
+        cell = np.minimum(place, np.array(self.shape[::-1]) - 2).astype(np.intp)
+        (right, down), (column, row) = (place - cell).T, cell.T
+        weights = np.array([1 - down, down])[:, None] * np.array([1 - right, right])
+        return row + np.arange(2)[:, None, None], column + np.arange(2)[:, None], weights
+
+    def source_wavenumbers(self, speed: NDArray[np.floating]) -> Array:
+        rows, columns, weights = self._source_cells
+        return 2 * np.pi * self.frequency / (speed[rows, columns] * weights).sum(axis=(0, 1))
+
+
+class SourceGroup:
+    """Some of a problem's sources on one discretisation: their loads, and reading their fields."""
+
+    def __init__(
+        self, problem: Problem, shared: Discretisation, members: range, width: float
+    ) -> None:
+        reach = width * problem.reach_in_widths
+        self.recording = _recording(problem, members, width)
+        self.loads = Loads(shared, problem.sources[members], width, reach)
+        self.interpolation = Interpolation(shared, *self.recording.point_sets)
+        rows, columns = shared.mesh.shape
+        #: The places in the mesh's grid that the receivers read.
+        self.wanted = self.interpolation.rows[:, None] * columns + np.arange(columns)
+        self.route = route(shared, self.loads.places.ravel(), self.wanted.ravel())
+
+
+def _bytes_held(value: Any) -> int:
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if isinstance(value, tuple | list):
+        return sum(map(_bytes_held, value))
+    return _bytes_held(list(vars(value).values())) if hasattr(value, "__dict__") else 0
+
+
+def _key(*arguments: Any) -> tuple[Any, ...]:
+    # A key that held a discretisation would keep it alive outside the budget.
+    return tuple(a.identity if isinstance(a, Discretisation) else a for a in arguments)
+
+
+def _kept(function: Any) -> Any:
+    """Remember recent results within a budget; threads that need the same one wait for it."""
+    return cached(LRUCache(CACHE_BYTES, _bytes_held), _key, condition=Condition())(function)
+
+
+@_kept
+def discretisation(
+    mesh: Mesh, shape: tuple[int, int], cell_points: int, dtype: type[np.floating]
+) -> Discretisation:
+    return Discretisation(mesh, shape, cell_points, dtype)
+
+
+@_kept
+def source_group(
+    problem: Problem, shared: Discretisation, members: range, width: float
+) -> SourceGroup:
+    return SourceGroup(problem, shared, members, width)
+
+
+@_kept
+def _recording(problem: Problem, members: range, width: float) -> Recording:
+    radius, reach = min(problem.spacing) / 2, width * problem.reach_in_widths
+    sources = problem.sources[members]
+    return Recording(sources, problem.receivers, problem.extent, radius, width, reach)

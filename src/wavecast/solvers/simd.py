@@ -1,0 +1,188 @@
+"""Pointers and machine vectors for Numba.
+
+LLVM's own vectoriser does not keep a tile of sums in registers, and leaves the short rows of
+small matrices to scalar code. These few operations let the kernels say what they mean. The
+functions marked `intrinsic` exist only inside compiled code, and none of them checks bounds.
+"""
+
+import hashlib
+import operator
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike, NDArray
+
+type Pointer = Any
+
+VECTOR_BYTES = 64 if binding.get_host_cpu_features().get("avx512f") else 32
+# Rows are padded to this many numbers, a whole count of vectors in every precision.
+PAD = 16
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
+_SOURCES = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+).hexdigest()[:12]
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    # Numba's cache misses edits to other files, whose code is compiled into this function.
+    function.__qualname__ += f"_{_SOURCES}"
+    return numba.njit(function, cache=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile a function that only other compiled functions call."""
+    return numba.njit(
+        function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
+    )
+
+
+def padded(count: Any) -> Any:
+    return -(-count // PAD) * PAD
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = np.dtype(dtype).itemsize
+    for length in shape:
+        size *= length
+    raw = np.empty(size + 64, np.uint8)
+    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % 64)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    array = aligned_empty(shape, dtype)
+    array.fill(0)
+    return array
+
+
+class Vector(types.Type):
+    """As many numbers as fill a register. Has +, - and *, and a scalar may stand on the left."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.lanes = 8 * VECTOR_BYTES // dtype.bitwidth
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        number = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(number, vector.lanes))
+
+
+def _lane_numbers(numbers: Any) -> Any:
+    return ir.Constant(ir.VectorType(cgutils.int32_t, len(numbers)), list(numbers))
+
+
+def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
+    first = builder.insert_element(empty, value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, empty, _lane_numbers([0] * lanes))
+
+
+def _define_arithmetic(operation: Any, instruction: str) -> None:
+    @type_callable(operation)
+    def infer(context: Any) -> Any:
+        return lambda left, right: right if isinstance(right, Vector) else None
+
+    @lower_builtin(operation, Vector, Vector)
+    @lower_builtin(operation, types.Number, Vector)
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (left, right), (left_type, vector) = values, signature.args
+        if left_type != vector:
+            number = context.cast(builder, left, left_type, vector.dtype)
+            left = _broadcast(builder, number, vector.lanes)
+        return getattr(builder, instruction)(left, right, flags=["contract"])
+
+
+_define_arithmetic(operator.add, "fadd")
+_define_arithmetic(operator.sub, "fsub")
+_define_arithmetic(operator.mul, "fmul")
+
+
+@intrinsic
+def at(typing: Any, data: Any, offset: Any) -> Any:
+    """A pointer `offset` numbers into a contiguous array, or past another pointer."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = values[0]
+        if isinstance(data, types.Array):
+            start = context.make_array(data)(context, builder, start).data
+        return builder.gep(start, [values[1]], inbounds=True)
+
+    return types.CPointer(data.dtype)(data, types.intp), generate
+
+
+@intrinsic
+def lanes(typing: Any, data: Any) -> Any:
+    """How many of these numbers a vector holds."""
+    count = Vector(data.dtype).lanes
+    return types.intp(data), lambda context, *_: context.get_constant(types.intp, count)
+
+
+@intrinsic
+def zeros(typing: Any, data: Any) -> Any:
+    """A vector of zeros in the precision of `data`."""
+    vector = Vector(data.dtype)
+    return vector(data), lambda context, *_: context.get_constant_null(vector)
+
+
+@intrinsic
+def load(typing: Any, pointer: Any, offset: Any) -> Any:
+    vector = Vector(pointer.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.gep(values[0], [values[1]], inbounds=True)
+        kind = context.get_value_type(vector)
+        return builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
+
+    return vector(pointer, types.intp), generate
+
+
+@intrinsic
+def store(typing: Any, pointer: Any, offset: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.gep(values[0], [values[1]], inbounds=True)
+        builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=1)
+
+    return types.none(pointer, types.intp, Vector(pointer.dtype)), generate
+
+
+@intrinsic
+def keep(typing: Any, vector: Any, start: Any, stop: Any) -> Any:
+    """The vector with zeros outside lanes start ≤ lane < stop."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lane = _lane_numbers(range(vector.lanes))
+        low, high = (_broadcast(builder, bound, vector.lanes) for bound in values[1:])
+        inside = builder.and_(
+            builder.icmp_signed(">=", lane, low), builder.icmp_signed("<", lane, high)
+        )
+        return builder.select(inside, values[0], context.get_constant_null(vector))
+
+    return vector(vector, types.int32, types.int32), generate
+
+
+@intrinsic
+def total(typing: Any, vector: Any) -> Any:
+    """The sum of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        value, width = values[0], vector.lanes
+        while width := width // 2:
+            low = builder.shuffle_vector(value, value, _lane_numbers(range(width)))
+            high = builder.shuffle_vector(value, value, _lane_numbers(range(width, 2 * width)))
+            value = builder.fadd(low, high)
+        return builder.extract_element(value, cgutils.int32_t(0))
+
+    return vector.dtype(vector), generate
