@@ -6,9 +6,10 @@ from typing import get_args
 import pytest
 
 from wavecast.config import ConfigError, parse_config
-from wavecast.config.schema import Speeds, Training
+from wavecast.config.schema import Solver, Speeds, Training
 from wavecast.fields.speeds import LENGTH_FACTORS
 from wavecast.grid import REDUCTIONS
+from wavecast.solver_options import METHODS
 from wavecast.training.recipe import Recipe
 
 
@@ -22,6 +23,7 @@ def test_the_json_schema_is_current(repository):
 def test_the_config_offers_what_the_library_does():
     assert set(get_args(Training.model_fields["reduction"].annotation)) == set(REDUCTIONS)
     assert set(get_args(Speeds.model_fields["convention"].annotation)) == set(LENGTH_FACTORS)
+    assert set(get_args(Solver.model_fields["method"].annotation)) == set(METHODS)
     assert Training().model_dump(exclude={"reduction"}) | {"seed": 0} == asdict(Recipe())
 
 

@@ -22,6 +22,7 @@ from wavecast.planning.checks import checked_config
             "families: {test: {lengths: [1, 1], smoothness: 1, speed_range: [300, 400]}}",
             ["families.test has the name of a split"],
         ),
+        ("solver: {tolerance: 1e-12}", ["solver.tolerance"]),
         ("models: {fno: {modes: 40}}", ["models.fno.modes", "15hz.wavefield_grid", "at most 36"]),
         ("models: {fno: {widht: 8}}", ["models.fno.widht", "Did you mean width?"]),
         ("models: {fno: {width: -1}}", ["models.fno.width", "at least 2"]),

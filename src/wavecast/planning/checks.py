@@ -8,6 +8,7 @@ from wavecast.config.messages import choices
 from wavecast.config.schema import Split
 from wavecast.fields.speeds import embedding_for
 from wavecast.models import MODELS, check_grid, model_settings
+from wavecast.solver_options import Options
 from wavecast.survey import SLOWEST_SPEED, checked_sources
 
 SET_BY_THE_DATA = ("in_channels", "out_channels")
@@ -16,7 +17,7 @@ SET_BY_THE_DATA = ("in_channels", "out_channels")
 def checked_config(raw: Mapping[str, Any]) -> Config:
     config = parse_config(raw)
     # The second round looks up names that the first has checked.
-    for checks in ((_names, _families, _datasets, _models), (_grids,)):
+    for checks in ((_names, _families, _datasets, _solver, _models), (_grids,)):
         if faults := [fault for check in checks for fault in check(config)]:
             raise ConfigError(faults)
     return config
@@ -59,6 +60,10 @@ def _datasets(config: Config) -> Iterator[str]:
         yield from _refusal(f"datasets.{name}.", checked_sources, dataset.sources, dataset.extent)
         if dataset.amplitude == (0, 0):
             yield f"datasets.{name}.amplitude is zero, which gives no wave. Try [1, 0]."
+
+
+def _solver(config: Config) -> Iterator[str]:
+    yield from _refusal("solver.", Options, **config.solver.model_dump())
 
 
 def _models(config: Config) -> Iterator[str]:
