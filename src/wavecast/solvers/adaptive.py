@@ -106,15 +106,21 @@ class MediumSolver:
         for start in range(0, len(kappa), SOURCE_GROUP):
             members = range(start, min(start + SOURCE_GROUP, len(kappa)))
             group = source_group(problem, shared, members, width)
-            arguments = system, factors, group, kappa[members], allowed
+            arguments = (
+                system,
+                factors,
+                group,
+                kappa[members],
+                allowed,
+                self._out[start : members.stop],
+            )
             sweep = all_at_once if len(members) >= MANY_SOURCES else one_at_a_time
             try:
-                pressures, error = sweep(*arguments)
+                error = sweep(*arguments)
             except ResidualTooLarge:
                 if sweep is one_at_a_time or dtype is np.float32:
                     raise
-                pressures, error = one_at_a_time(*arguments)
-            self._out[start : members.stop] = pressures
+                error = one_at_a_time(*arguments)
             errors.append(error)
         return max(errors)
 

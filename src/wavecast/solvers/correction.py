@@ -1,11 +1,13 @@
 """Checking one solution, repairing it, and measuring how far it is from the true field."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wavecast.solvers.factorisation import Factorisation
+from wavecast.solvers.simd import loop_kernel
 from wavecast.solvers.system import System
 
 REFINEMENTS = 6
@@ -16,9 +18,16 @@ class ResidualTooLarge(ArithmeticError):
 
 
 def norm(values: NDArray[Any]) -> float:
-    # Not a BLAS call, which may start threads of its own under the solver's.
-    flat = values.reshape(-1).view(values.real.dtype)
-    return float(np.sqrt(np.einsum("i,i", flat, flat)))
+    """Of a contiguous array. A BLAS call might start threads of its own under the solver's."""
+    return math.sqrt(_sum_of_squares(values.reshape(-1).view(values.real.dtype)))
+
+
+@loop_kernel
+def _sum_of_squares(values: NDArray[Any]) -> float:
+    total = values.dtype.type(0)
+    for i in range(len(values)):
+        total += values[i] * values[i]
+    return total
 
 
 def solve_checked(

@@ -15,7 +15,7 @@ from wavecast.solvers.simd import PAD, padded
 # Columns of the table of fronts. Children come before their parent.
 (
     PARENT,  # -1 at the root
-    ELEMENT,  # which element this leaf is, or -1
+    ELEMENT,  # how many elements come before this one, or -1 for other fronts
     EDGE,  # which absorbing edge this leaf is, or -1
     FIRST_CHILD,  # 1 if no sibling comes earlier
     SIZE,  # unknowns
@@ -36,6 +36,7 @@ class Dissection(NamedTuple):
     unknowns: Indices  # places in the mesh's grid
     targets: Indices  # places in the parent front; -1 on the free surface
     runs: Indices  # how many entries from this one on have consecutive targets
+    elements: Indices  # in the order of their fronts
     front_numbers: int
     factor_numbers: int
 
@@ -72,14 +73,21 @@ def dissect(mesh: Mesh) -> Dissection:
     )
 
     table = np.zeros((count, FACTOR_AT + 1), np.intp)
-    table[:, PARENT], table[:, ELEMENT], table[:, EDGE] = parent, element, edge
+    table[:, PARENT], table[:, EDGE] = parent, edge
+    table[:, ELEMENT] = np.cumsum(element >= 0) * (element >= 0) - 1
     table[np.unique(parent, return_index=True)[1], FIRST_CHILD] = 1
     table[:, SIZE] = np.bincount(front, minlength=count)
     table[:, PIVOTS] = np.bincount(front[is_pivot], minlength=count)
     table[:, PLANES] = 1 + with_ancestors(parent, edge >= 0)
     front_numbers, factor_numbers = _lay_out(table, depth)
     return Dissection(
-        table, unknowns, targets, _runs(front, targets), front_numbers, factor_numbers
+        table,
+        unknowns,
+        targets,
+        _runs(front, targets),
+        element[element >= 0],
+        front_numbers,
+        factor_numbers,
     )
 
 
@@ -172,7 +180,7 @@ def _lay_out(table: Indices, depth: Indices) -> tuple[int, int]:
     largest = np.zeros(depth.max() + 1, np.intp)
     np.maximum.at(largest, depth, table[:, SIZE] * row + PAD)
     table[:, FRONT_AT] = (np.cumsum(largest) - largest)[depth]
-    kept = table[:, PIVOTS] * row
+    kept = table[:, PIVOTS] * row * (table[:, ELEMENT] < 0)  # condensation keeps its own
     table[:, FACTOR_AT] = np.cumsum(kept) - kept
     # Products read whole tiles, past the last row.
     return int(largest.sum()), int(kept.sum() + PAD * row.max())

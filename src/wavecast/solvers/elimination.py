@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wavecast.solvers import dissection as d
-from wavecast.solvers.assembly import ElementTables, assemble_element
+from wavecast.solvers.condensation import ElementTables, condense, lane_view
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.products import (
     TILE,
@@ -37,47 +37,47 @@ def front_view(buffer: NDArray[Any], front: Pointer, where: int) -> View:
 
 @kernel
 def factorise(
-    fronts: Indices,
-    unknowns: Indices,
-    targets: Indices,
-    runs: Indices,
+    tree: d.Dissection,
     tables: ElementTables,
     weights: NDArray[Any],
     edge_matrices: NDArray[Any],
+    edge_slots: Indices,
     smallest_pivot: float,
-    scratch: NDArray[Any],
     work: NDArray[Any],
+    element_work: NDArray[Any],
     factors: NDArray[Any],
+    element_factors: NDArray[Any],
     inverse_pivots: NDArray[Any],
 ) -> None:
-    """Fill `factors` with the rows of U, and `inverse_pivots` (unknowns, 2) with 1 / D."""
-    columns = fronts.shape[1]
-    for index in range(len(fronts)):
-        front = at(fronts, index * columns)
-        matrix, size, pivots = front_view(work, front, d.FRONT_AT), front[d.SIZE], front[d.PIVOTS]
-        listed = front[d.LISTED_AT]
+    """Fill the factors with the rows of U, and `inverse_pivots` (unknowns, 2) with 1 / D."""
+    columns, scratch = tree.fronts.shape[1], at(element_work, 0)
+    for index in range(len(tree.fronts)):
+        front = at(tree.fronts, index * columns)
+        size, pivots, listed = front[d.SIZE], front[d.PIVOTS], front[d.LISTED_AT]
+        matrix = front_view(work, front, d.FRONT_AT)
         if front[d.ELEMENT] >= 0:
-            _clear(matrix, size)
-            assemble_element(matrix, front[d.ELEMENT], weights, tables, scratch)
+            group, lane = divmod(front[d.ELEMENT], lanes(scratch))
+            if lane == 0:
+                condense(group, tables, weights, smallest_pivot, scratch, at(element_factors, 0))
+            matrix = lane_view(scratch, tables, 0, lane)
         elif front[d.EDGE] >= 0:
-            _clear(matrix, size)
-            edge = at(edge_matrices, front[d.EDGE] * size * size)
             for i in range(size):
                 for j in range(i, size):
-                    matrix.data[i * matrix.row + matrix.imag + j] = edge[i * size + j]
-        upper = front_view(factors, front, d.FACTOR_AT)
-        own = at(unknowns, listed)
-        _eliminate(matrix, upper, size, pivots, smallest_pivot, own, at(inverse_pivots, 0))
+                    entry = edge_matrices[front[d.EDGE], edge_slots[i], edge_slots[j]]
+                    matrix.data[i * matrix.row + matrix.imag + j] = entry
+        else:
+            upper, own = front_view(factors, front, d.FACTOR_AT), at(tree.unknowns, listed)
+            _eliminate(matrix, upper, size, pivots, smallest_pivot, own, at(inverse_pivots, 0))
         if front[d.PARENT] >= 0:
-            parent = at(fronts, front[d.PARENT] * columns)
+            parent = at(tree.fronts, front[d.PARENT] * columns)
             total = front_view(work, parent, d.FRONT_AT)
             if front[d.FIRST_CHILD]:
                 _clear(total, parent[d.SIZE])
-            rest, places = corner(matrix, pivots, pivots), at(targets, listed + pivots)
+            rest, targets = corner(matrix, pivots, pivots), at(tree.targets, listed + pivots)
             if front[d.ELEMENT] >= 0 or front[d.EDGE] >= 0:
-                _add_leaf(total, rest, size - pivots, places)
+                _add_leaf(total, rest, size - pivots, targets)
             else:
-                _add_runs(total, rest, size - pivots, places, at(runs, listed + pivots))
+                _add_runs(total, rest, size - pivots, targets, at(tree.runs, listed + pivots))
 
 
 @inlined
@@ -149,10 +149,11 @@ def _add_leaf(total: View, leaf: View, size: int, targets: Pointer) -> None:
     # An edge's matrix is purely imaginary, and an element's is real.
     values, sums = at(leaf.data, leaf.imag), at(total.data, total.imag if leaf.imag else 0)
     for i in range(size):
+        target, row = targets[i], at(values, i * leaf.row)
         for j in range(i, size):
-            low, high = min(targets[i], targets[j]), max(targets[i], targets[j])
+            low, high = min(target, targets[j]), max(target, targets[j])
             if low >= 0:
-                sums[low * total.row + high] += values[i * leaf.row + j]
+                sums[low * total.row + high] += row[j * leaf.column]
 
 
 @inlined

@@ -1,15 +1,17 @@
 """A factorised system: the Python face of the elimination and substitution kernels."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wavecast.solvers import dissection as d
-from wavecast.solvers.assembly import element_scratch
+from wavecast.solvers.condensation import buffer_sizes
 from wavecast.solvers.elimination import factorise
 from wavecast.solvers.mesh import Indices
-from wavecast.solvers.simd import aligned_empty
+from wavecast.solvers.simd import PAD, aligned_empty, padded
 from wavecast.solvers.substitution import substitute_many, substitute_one
 from wavecast.solvers.system import Discretisation, System
 
@@ -20,13 +22,13 @@ class Workspace:
     def __init__(self) -> None:
         self._bytes = aligned_empty((0,), np.uint8)
 
-    def take(self, count: int, dtype: type[np.floating]) -> NDArray[Any]:
-        """An array that is valid until the next call."""
-        size = count * np.dtype(dtype).itemsize
-        if size > len(self._bytes):
+    def take(self, counts: Sequence[int], dtype: type[np.floating]) -> list[NDArray[Any]]:
+        """Arrays of these lengths, valid until the next call."""
+        ends = list(accumulate(padded(count) * np.dtype(dtype).itemsize for count in counts))
+        if ends[-1] > len(self._bytes):
             del self._bytes
-            self._bytes = aligned_empty((size,), np.uint8)
-        return self._bytes[:size].view(dtype)
+            self._bytes = aligned_empty((ends[-1],), np.uint8)
+        return [self._bytes[start:end].view(dtype) for start, end in pairwise([0, *ends])]
 
 
 class Route(NamedTuple):
@@ -65,25 +67,16 @@ class Factorisation:
     def __init__(self, system: System, workspace: Workspace) -> None:
         shared = system.discretisation
         tree, (rows, columns) = shared.dissection, shared.mesh.shape
-        memory = workspace.take(tree.front_numbers + tree.factor_numbers, shared.dtype)
-        self._work, factors = memory[: tree.front_numbers], memory[tree.front_numbers :]
+        element_work, element_factors = buffer_sizes(shared.tables)
+        sizes = tree.front_numbers, element_work, tree.factor_numbers, element_factors
+        buffers = workspace.take(sizes, shared.dtype)
         inverse_pivots = np.empty((rows * columns, 2), shared.dtype)
         # Entries of A are of order 1. This floor balances the change to A against the rounding
         # errors that a small pivot magnifies.
-        smallest_pivot = float(np.sqrt(np.finfo(shared.dtype).eps)) / 10
-        slots = shared.mesh.edge_slots
-        factorise(
-            *tree[:4],
-            shared.tables,
-            system.weights,
-            system.edge_matrices.take(slots, axis=1).take(slots, axis=2),
-            smallest_pivot,
-            element_scratch(shared.tables),
-            self._work,
-            factors,
-            inverse_pivots,
-        )
-        self._factors = tree.fronts, tree.unknowns, factors, inverse_pivots
+        smallest_pivot = np.sqrt(np.finfo(shared.dtype).eps) / 10
+        matrix = system.weights, system.edge_matrices, shared.mesh.edge_slots
+        factorise(tree, shared.tables, *matrix, smallest_pivot, *buffers, inverse_pivots)
+        self._factors = tree, shared.tables, *buffers[2:], inverse_pivots
         self._solved = shared.solved
         self._widest = int(tree.fronts[:, d.WIDTH].max())
 
@@ -91,7 +84,8 @@ class Factorisation:
         """A⁻¹ load, for one load on the whole grid."""
         field = aligned_empty(load.shape, load.dtype)
         np.multiply(load, self._solved, out=field)
-        substitute_one(*self._factors, aligned_empty((2, self._widest), load.dtype), field)
+        scratch = aligned_empty((2, self._widest * PAD), load.dtype)
+        substitute_one(*self._factors, scratch, field)
         return field
 
     def solve_along(self, way: Route, values: NDArray[Any]) -> None:

@@ -6,112 +6,208 @@ Each lives on a patch of elements around its source. The 1-D kernels are project
 nodes once; a medium then costs a few small products.
 """
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from wavecast.solvers.mesh import Axis
+from wavecast.solvers.banded import padded_grids
+from wavecast.solvers.mesh import Axis, Indices
 from wavecast.solvers.near_field import IMAGE_TERMS, heat_kernel
+from wavecast.solvers.products import View, corner, set_product, subtract_product, transposed
 from wavecast.solvers.schemes import Array, gauss
+from wavecast.solvers.simd import (
+    Pointer,
+    aligned_empty,
+    aligned_zeros,
+    at,
+    inlined,
+    kernel,
+    lanes,
+    load,
+    store,
+)
 from wavecast.solvers.system import Discretisation, System
 
 
-class _AxisPatches:
+class Patches(NamedTuple):
     """One axis of every source's patch. All patches have the same count of elements."""
 
-    def __init__(
-        self, axis: Axis, sources: Array, times: Array, reach: float, dtype: Any, free_start: bool
-    ) -> None:
-        first, _ = axis.locate(np.maximum(sources - reach, 0))
-        last, _ = axis.locate(sources + reach)
-        count = int((last - first).max()) + 1
-        first = np.minimum(first, axis.elements - count)
-        patch = Axis(axis.scheme, count * axis.step, count)
-        self.nodes = first[:, None] * len(axis.scheme.nodes) + np.arange(patch.nodes)
-        self.slots = axis.element_slots[first, :1] + np.arange(patch.slots)
-        self.node_weights = patch.node_weights.astype(dtype)
-        self.basis = patch.values_at_nodes().toarray().astype(dtype)
-        self.at_start = np.flatnonzero((sources < reach) & (not free_start))
-        self.at_end = np.flatnonzero(axis.length - sources < reach)
+    kernels: NDArray[Any]  # (distinct coordinate, power of iκ, time, node + END_COLUMNS)
+    basis: NDArray[Any]  # (node, padded slot)
+    node_weights: NDArray[Any]
+    sources: Indices  # (source, the columns below)
+    slots: int
 
-        def kernel(positions: Array, source: float) -> Array:
-            return heat_kernel(positions, source, times, axis.length, free_start=free_start)
 
-        def projected(source: float, start: float) -> Array:
-            # Intervals halve towards the source, down to the narrowest kernel.
-            halvings = np.arange(np.log2(reach / np.sqrt(times.min())))
-            offsets = np.outer([-1, 1], reach / 2**halvings).ravel()
-            breaks = np.r_[0, patch.length, (source - start + offsets).clip(0, patch.length)]
-            points, integrals = patch.quadrature(breaks, max(6, len(axis.scheme.nodes) // 2 + 2))
-            values = kernel(start + points, source).reshape(-1, len(points))
-            nodal = (integrals @ values.T).T / patch.node_weights
-            return nodal.reshape(IMAGE_TERMS, len(times), -1)
+KERNEL, FIRST_NODE, FIRST_SLOT, NEAR_START, NEAR_END = range(5)
+# After the nodes: the kernel at the axis's two ends, then its outward slope at each.
+END_COLUMNS = 4
 
-        # Sources in a line share one coordinate.
-        distinct, example, which = np.unique(sources, return_index=True, return_inverse=True)
-        starts, ends = first[example] * axis.step, np.array([0, axis.length])
-        inside = np.array([projected(s, start) for s, start in zip(distinct, starts, strict=True)])
-        tables = np.concatenate([inside, [kernel(ends, source) for source in distinct]], axis=-1)
-        # Subnormal numbers are slow, and these are far below rounding.
-        tables[abs(tables) < 1e-15 * abs(tables).max()] = 0
-        self._tables = tables[which].astype(dtype)
 
-    def kernels(self, i_kappa: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        """(sources, times, places): H at the nodes; H and its outward slope at the two ends."""
-        factor, tables = i_kappa[:, None, None], self._tables
-        first_order = tables[:, 0] + factor * tables[:, 1]
-        whole = first_order + factor**2 * tables[:, 2]
-        return whole[..., :-2], whole[..., -2:], factor * first_order[..., -2:]
+def _patches(
+    axis: Axis, sources: Array, times: Array, reach: float, dtype: DTypeLike, free_start: bool
+) -> Patches:
+    # Sources in a line share one coordinate.
+    distinct, which = np.unique(sources, return_inverse=True)
+    first, _ = axis.locate(np.maximum(distinct - reach, 0))
+    last, _ = axis.locate(distinct + reach)
+    count = int((last - first).max()) + 1
+    first = np.minimum(first, axis.elements - count)
+    patch = Axis(axis.scheme, count * axis.step, count)
+    # Intervals halve towards the source, down to the narrowest kernel.
+    offsets = np.outer([-1, 1], reach / 2 ** np.arange(np.log2(reach / np.sqrt(times.min()))))
+
+    def projected(source: float, start: float) -> Array:
+        breaks = np.r_[0, patch.length, (source - start + offsets.ravel()).clip(0, patch.length)]
+        points, integrals = patch.quadrature(breaks, max(6, len(axis.scheme.nodes) // 2 + 2))
+        positions = np.r_[start + points, 0, axis.length]
+        values = heat_kernel(positions, source, times, axis.length, free_start=free_start)
+        nodal = values[..., :-2].reshape(-1, len(points)) @ integrals.T / patch.node_weights
+        ends = values[..., -2:]
+        slopes = np.concatenate([0 * ends[:1], ends[:-1]])  # iκ times the kernel, term by term
+        return np.concatenate([nodal.reshape(IMAGE_TERMS, len(times), -1), ends, slopes], axis=-1)
+
+    kernels = np.array([projected(*pair) for pair in zip(distinct, first * axis.step, strict=True)])
+    # Products of smaller numbers would be subnormal, and slow.
+    kernels[abs(kernels) < 1e-15 * abs(kernels).max(axis=(2, 3), keepdims=True)] = 0
+    starts = first[which] * len(axis.scheme.nodes), axis.element_slots[first[which], 0]
+    near = (sources < reach) & (not free_start), axis.length - sources < reach
+    return Patches(
+        padded_grids(kernels, dtype),
+        padded_grids(patch.values_at_nodes().toarray(), dtype),
+        patch.node_weights.astype(dtype),
+        np.column_stack([which, *starts, *near]),
+        patch.slots,
+    )
 
 
 class Loads:
     """The loads of some sources, rows of (x, z) in m, on one discretisation."""
 
-    def __init__(
-        self, discretisation: Discretisation, sources: Array, width: float, reach: float
-    ) -> None:
-        mesh, dtype = discretisation.mesh, discretisation.dtype
+    def __init__(self, shared: Discretisation, sources: Array, width: float, reach: float) -> None:
+        mesh, dtype = shared.mesh, shared.dtype
         # t = T u⁴ crowds the points towards 0, where the kernel changes on the scale of the nodes.
         places, weights = gauss(10)
         times = width**2 / 4 * np.r_[places**4, 1]
-        self._times = times.astype(dtype)
-        self._time_weights = (width**2 * np.r_[places**3 * weights, 0]).astype(dtype)
-        z = _AxisPatches(mesh.z, sources[:, 1], times, reach, dtype, free_start=True)
-        x = _AxisPatches(mesh.x, sources[:, 0], times, reach, dtype, free_start=False)
-        self._z, self._x, self._side_nodes = z, x, mesh.z.nodes
-        self._areas = np.outer(z.node_weights, x.node_weights)
-        #: (sources, z slots, x slots): where each entry of a load lies in the mesh's grid.
-        self.places = z.slots[:, :, None] * mesh.shape[1] + x.slots[:, None, :]
+        self._times = np.stack([times, width**2 * np.r_[places**3 * weights, 0]])
+        self._times[1, -1] = 1  # the last time is T itself
+        z = _patches(mesh.z, sources[:, 1], times, reach, dtype, free_start=True)
+        x = _patches(mesh.x, sources[:, 0], times, reach, dtype, free_start=False)
+        self._patches = z, x
+        rows = z.sources[:, FIRST_SLOT, None] + np.arange(z.slots)
+        columns = x.sources[:, FIRST_SLOT, None] + np.arange(x.slots)
+        places = rows[:, :, None] * mesh.shape[1] + columns[:, None, :]
+        #: (sources, z slots, padded x slots): where each entry lies in the mesh's grid. The
+        #: padding points at the free surface, where a load does nothing.
+        self.places: Indices = padded_grids(places, np.intp)
+        self._width = max(z.kernels.shape[3], x.kernels.shape[3])
+        self._scratch_rows = 2 * (2 * len(times) + len(z.basis)) + z.slots
+        self._side_nodes = mesh.z.nodes
 
     def __call__(self, system: System, kappa: Array) -> NDArray[Any]:
-        """Complex, shaped like `places`. `kappa` is the wavenumber at each source."""
-        z, x = self._z, self._x
-        kappa = kappa.astype(system.weights.dtype)
-        growth = np.exp(kappa[:, None] ** 2 * self._times)[..., None]
-        weights = growth * self._time_weights[:, None]
-        (down, *z_ends), (across, *x_ends) = z.kernels(1j * kappa), x.kernels(1j * kappa)
+        """(sources, 2, z slots, padded x slots). `kappa` is the wavenumber at each source."""
+        dtype = system.weights.dtype
+        loads = aligned_zeros((len(kappa), 2, *self.places.shape[1:]), dtype)
+        scratch = aligned_empty((self._scratch_rows, self._width), dtype)
+        weights = system.weights, system.side_weights, self._side_nodes
+        _loads(*self._patches, self._times, kappa, *weights, scratch, loads)
+        return loads
 
-        windows = np.lib.stride_tricks.sliding_window_view(system.weights, self._areas.shape)
-        contrast = windows[z.nodes[:, 0], x.nodes[:, 0]] - kappa[:, None, None] ** 2 * self._areas
-        density = (down * weights).mT @ across
-        density *= contrast
-        load = z.basis.T @ density @ x.basis
-        # The last time is T itself.
-        z_smooth = (growth[:, -1] * down[:, -1] * z.node_weights) @ z.basis
-        x_smooth = (across[:, -1] * x.node_weights) @ x.basis
-        load += z_smooth[:, :, None] * x_smooth[:, None, :]
 
-        sides = (
-            (x.at_start, 0, x_ends, z, down, 0, load[:, :, 0]),
-            (x.at_end, 1, x_ends, z, down, self._side_nodes, load[:, :, -1]),
-            (z.at_end, 1, z_ends, x, across, 2 * self._side_nodes, load[:, -1, :]),
-        )
-        for near, end, (values, slopes), along, kernel, first_node, on_side in sides:
-            if len(near):
-                weighted = weights[near] * kernel[near]
-                field = (values[near, :, end, None] * weighted).sum(axis=1)
-                slope = (slopes[near, :, end, None] * weighted).sum(axis=1)
-                k = system.side_weights[first_node + along.nodes[near]]
-                on_side[near] += (1j * k * field - along.node_weights * slope) @ along.basis
-        return load
+@kernel
+def _loads(
+    z: Patches,
+    x: Patches,
+    times: Array,
+    kappa: Array,
+    weights: NDArray[Any],
+    side_weights: Array,
+    side_nodes: int,
+    scratch: NDArray[Any],
+    loads: NDArray[Any],
+) -> None:
+    count, width, rows, columns = times.shape[1], scratch.shape[1], len(z.basis), len(x.basis)
+    plane_size = loads.shape[2] * loads.shape[3]
+    for s in range(len(loads)):
+        # Away from the absorbing sides, everything is real.
+        near_side = x.sources[s, NEAR_START] | x.sources[s, NEAR_END] | z.sources[s, NEAR_END]
+        down = View(at(scratch, 0), 2 * width, 1, width * near_side)
+        across, density = corner(down, count, 0), corner(down, 2 * count, 0)
+        for t in range(count):
+            weight = times[1, t] * math.exp(kappa[s] ** 2 * times[0, t])
+            _evaluate(corner(down, t, 0), z, s, t, kappa[s], weight)
+            _evaluate(corner(across, t, 0), x, s, t, kappa[s], 1.0)
+
+        for i in range(2 * rows * width):
+            density.data[i] = 0
+        subtract_product(density, transposed(down), across, rows, columns, count - 1)  # -S
+        top, left = z.sources[s, FIRST_NODE], x.sources[s, FIRST_NODE]
+        for plane in range(1 + near_side):
+            for q in range(rows):
+                row = at(density.data, q * density.row + plane * width)
+                actual = at(weights, (top + q) * weights.shape[1] + left)
+                uniform = weights.dtype.type(kappa[s] ** 2 * z.node_weights[q])
+                for r in range(columns):
+                    row[r] *= uniform * x.node_weights[r] - actual[r]
+                down.data[(count - 1) * down.row + plane * width + q] *= -z.node_weights[q]
+            for r in range(columns):
+                across.data[(count - 1) * across.row + plane * width + r] *= x.node_weights[r]
+        a, b = transposed(corner(down, count - 1, 0)), corner(across, count - 1, 0)
+        subtract_product(density, a, b, rows, columns, 1)
+
+        out = View(at(loads, 2 * s * plane_size), loads.shape[3], 1, plane_size)
+        half = View(corner(density, rows, 0).data, width, 1, 0)
+        for plane in range(1 + near_side):
+            part = View(at(density.data, plane * width), density.row, 1, 0)
+            set_product(
+                half, View(at(z.basis, 0), 1, z.basis.shape[1], 0), part, z.slots, columns, rows
+            )
+            part = View(at(out.data, plane * plane_size), out.row, 1, 0)
+            set_product(
+                part, half, View(at(x.basis, 0), x.basis.shape[1], 1, 0), z.slots, x.slots, columns
+            )
+
+        for end in range(2):
+            if x.sources[s, NEAR_START + end]:
+                side, k = (
+                    transposed(corner(out, 0, end * (x.slots - 1))),
+                    at(side_weights, end * side_nodes + top),
+                )
+                _add_side(side, z, down, corner(across, 0, columns + end), k, count - 1)
+        if z.sources[s, NEAR_END]:
+            side, k = corner(out, z.slots - 1, 0), at(side_weights, 2 * side_nodes + left)
+            _add_side(side, x, across, corner(down, 0, rows + 1), k, count - 1)
+
+
+@inlined
+def _evaluate(row: View, axis: Patches, source: int, time: int, kappa: float, scale: float) -> None:
+    """The kernel at one time: its three powers of iκ, summed."""
+    _, powers, times, width = axis.kernels.shape
+    terms = at(axis.kernels, (axis.sources[source, KERNEL] * powers * times + time) * width)
+    for j in range(0, width, lanes(terms)):
+        even = scale * load(terms, j) - scale * kappa**2 * load(terms, 2 * times * width + j)
+        store(row.data, j, even)
+        if row.imag:
+            store(row.data, row.imag + j, scale * kappa * load(terms, times * width + j))
+
+
+@inlined
+def _add_side(side: View, axis: Patches, along: View, end: View, k: Pointer, times: int) -> None:
+    """Add ∮ (i k S - ∂S/∂n) v to the row of the load that lies on one absorbing side."""
+    for q in range(len(axis.basis)):
+        field = slope = 0j
+        for t in range(times):
+            field += _entry(along, t, q) * _entry(end, t, 0)
+            slope += _entry(along, t, q) * _entry(end, t, 2)
+        value = 1j * k[q] * field - axis.node_weights[q] * slope
+        for slot in range(axis.slots):
+            side.data[slot * side.column] += value.real * axis.basis[q, slot]
+            side.data[slot * side.column + side.imag] += value.imag * axis.basis[q, slot]
+
+
+@inlined
+def _entry(matrix: View, row: int, column: int) -> complex:
+    data = corner(matrix, row, column).data
+    return complex(data[0], data[matrix.imag])

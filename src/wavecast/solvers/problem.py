@@ -10,9 +10,10 @@ from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from wavecast.solvers.factorisation import route
+from wavecast.solvers.interpolation import Interpolation
 from wavecast.solvers.loads import Loads
 from wavecast.solvers.mesh import Mesh
-from wavecast.solvers.receivers import Interpolation, Recording
+from wavecast.solvers.recording import Recording
 from wavecast.solvers.schemes import Array
 from wavecast.solvers.system import Discretisation
 
@@ -80,10 +81,13 @@ class SourceGroup:
         reach = width * problem.reach_in_widths
         self.recording = _recording(problem, members, width)
         self.loads = Loads(shared, problem.sources[members], width, reach)
-        self.interpolation = Interpolation(shared, *self.recording.point_sets)
-        rows, columns = shared.mesh.shape
-        #: The places in the mesh's grid that the receivers read.
-        self.wanted = self.interpolation.rows[:, None] * columns + np.arange(columns)
+        receivers, discs, axis = problem.receivers, self.recording.disc_points, shared.mesh.z
+        elements, _ = axis.locate(np.unique(np.r_[receivers[:, 1], discs[:, 1]]))
+        #: The rows of the mesh's grid that the receivers read, and all their places.
+        self.rows = np.unique(axis.element_slots[elements])
+        self.wanted = self.rows[:, None] * shared.mesh.shape[1] + np.arange(shared.mesh.shape[1])
+        self.at_receivers = Interpolation(shared, receivers, self.rows)
+        self.in_discs = Interpolation(shared, discs, self.rows)
         self.route = route(shared, self.loads.places.ravel(), self.wanted.ravel())
 
 

@@ -31,11 +31,11 @@ _SOURCES = hashlib.sha256(
 ).hexdigest()[:12]
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # Numba's cache misses edits to other files, whose code is compiled into this function.
     function.__qualname__ += f"_{_SOURCES}"
-    return numba.njit(function, cache=True, no_cfunc_wrapper=True, **_OPTIONS)
+    return numba.njit(function, cache=True, no_cfunc_wrapper=True, **_OPTIONS | options)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -43,6 +43,15 @@ def inlined(function: Callable[..., Any]) -> Any:
     return numba.njit(
         function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
     )
+
+
+def loop_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel of plain loops over finite numbers, whose sums LLVM may reorder to vectorise."""
+    return kernel(function, fastmath={"contract", "reassoc", "nsz"})
+
+
+def lane_count(dtype: DTypeLike) -> int:
+    return VECTOR_BYTES // np.dtype(dtype).itemsize
 
 
 def padded(count: Any) -> Any:

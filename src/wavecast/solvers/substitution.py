@@ -6,9 +6,11 @@ right-hand sides, and visit only the fronts between the sources and the receiver
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from wavecast.solvers import dissection as d
+from wavecast.solvers.condensation import ElementTables, lane_view, substitute_elements
 from wavecast.solvers.elimination import front_view
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.products import (
@@ -25,23 +27,26 @@ from wavecast.solvers.simd import Pointer, at, inlined, kernel, lanes, load, sto
 
 @kernel
 def substitute_one(
-    fronts: Indices,
-    unknowns: Indices,
+    tree: d.Dissection,
+    tables: ElementTables,
     factors: NDArray[Any],
+    element_factors: NDArray[Any],
     inverse_pivots: NDArray[Any],
     scratch: NDArray[Any],
     grids: NDArray[Any],
 ) -> None:
-    """`grids` is the real and the imaginary part; `scratch` is (2, the widest front)."""
+    """`grids` is the real and the imaginary part; `scratch` is two long rows."""
+    fronts, unknowns = tree.fronts, tree.unknowns
     _, height, width = grids.shape
     all_re, all_im = at(grids, 0), at(grids, height * width)
     re, im = at(scratch, 0), at(scratch, scratch.shape[1])
     step = lanes(re)
+    substitute_elements(tables, at(element_factors, 0), all_re, all_im, re, True)
     for index in range(len(fronts)):
         front = at(fronts, index * fronts.shape[1])
         own, size = at(unknowns, front[d.LISTED_AT]), front[d.SIZE]
         loaded = False
-        for k in range(front[d.PIVOTS]):
+        for k in range(front[d.PIVOTS] if front[d.ELEMENT] < 0 else 0):
             loaded |= (all_re[own[k]] != 0) | (all_im[own[k]] != 0)
         if not loaded:
             continue
@@ -68,6 +73,8 @@ def substitute_one(
 
     for index in range(len(fronts) - 1, -1, -1):
         front = at(fronts, index * fronts.shape[1])
+        if front[d.ELEMENT] >= 0 or front[d.PIVOTS] == 0:
+            continue
         own, size = at(unknowns, front[d.LISTED_AT]), front[d.SIZE]
         _gather(re, im, all_re, all_im, own, size)
         upper = front_view(factors, front, d.FACTOR_AT)
@@ -82,6 +89,7 @@ def substitute_one(
                     x, y = x - v * load(im, j), y + v * load(re, j)
             all_re[own[k]] = re[k] = re[k] - total(x)
             all_im[own[k]] = im[k] = im[k] - total(y)
+    substitute_elements(tables, at(element_factors, 0), all_re, all_im, re, False)
 
 
 @inlined
@@ -97,9 +105,10 @@ def _gather(
 
 @kernel
 def substitute_many(
-    fronts: Indices,
-    unknowns: Indices,
+    tree: d.Dissection,
+    tables: ElementTables,
     factors: NDArray[Any],
+    element_factors: NDArray[Any],
     inverse_pivots: NDArray[Any],
     upward: Indices,
     downward: Indices,
@@ -112,7 +121,7 @@ def substitute_many(
     `upward` lists the fronts that a load reaches, `downward` those that a receiver needs, and
     `row_of` gives the row of each of their unknowns.
     """
-    count = values.shape[2]
+    fronts, unknowns, count = tree.fronts, tree.unknowns, values.shape[2]
     everything = View(at(values, 0), 2 * count, 1, count)
     x = View(at(scratch, 0), 2 * count, 1, count)
     for visit in range(len(upward) + len(downward)):
@@ -121,6 +130,9 @@ def substitute_many(
         front = at(fronts, index * fronts.shape[1])
         own, size, pivots = at(unknowns, front[d.LISTED_AT]), front[d.SIZE], front[d.PIVOTS]
         upper = front_view(factors, front, d.FACTOR_AT)
+        if front[d.ELEMENT] >= 0:
+            group, lane = divmod(front[d.ELEMENT], lanes(x.data))
+            upper = lane_view(at(element_factors, 0), tables, group, lane)
         # To a real front, the imaginary parts are just more right-hand sides.
         columns = count if upper.imag else 2 * count
         for k in range(size):
@@ -128,8 +140,10 @@ def substitute_many(
         if rising:
             _forward(x, transposed(upper), size, pivots, columns)
             for k in range(pivots):
-                row, inverse = corner(x, k, 0), at(inverse_pivots, 2 * own[k])
-                set_scaled_row(row, row, inverse[0], inverse[1], count)
+                re, im = inverse_pivots[own[k], 0], inverse_pivots[own[k], 1]
+                if front[d.ELEMENT] >= 0:
+                    re, im = corner(upper, k, k).data[0], np.float32(0)
+                set_scaled_row(corner(x, k, 0), corner(x, k, 0), re, im, count)
         else:
             _backward(x, upper, size, pivots, columns)
         for k in range(size if rising else pivots):

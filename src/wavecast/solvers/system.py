@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wavecast.solvers.assembly import element_tables
 from wavecast.solvers.banded import banded, map_axes, padded_grids
+from wavecast.solvers.condensation import element_tables
 from wavecast.solvers.dissection import dissect
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.simd import at, kernel
@@ -31,7 +31,6 @@ class Discretisation:
     ) -> None:
         self.mesh, self.dtype = mesh, dtype
         self.identity = mesh, speed_shape, cell_points, dtype
-        self.tables = element_tables(mesh, dtype)
         (nz, nx), axes, scheme = speed_shape, (mesh.z, mesh.x), mesh.scheme
 
         def both(matrices: Any) -> tuple[Any, Any]:
@@ -53,6 +52,7 @@ class Discretisation:
         self.mass = both(axis.assembled(scheme.mass * axis.step) for axis in axes)
 
         self.dissection = dissect(mesh)
+        self.tables = element_tables(mesh, self.dissection.elements, dtype)
 
         (z_eigenvalues, z_masses), (x_eigenvalues, x_masses) = (axis.diagonal() for axis in axes)
         masses = np.outer(z_masses, x_masses)

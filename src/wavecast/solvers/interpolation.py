@@ -1,0 +1,64 @@
+"""From a solution's unknowns to its values at points."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from wavecast.solvers.banded import Banded, banded, map_axes
+from wavecast.solvers.mesh import Indices
+from wavecast.solvers.schemes import Array
+from wavecast.solvers.simd import at, kernel, padded
+from wavecast.solvers.system import Discretisation
+
+# Scattered points are read this many at a time, from the grid of all their x and all their z.
+SCATTERED_GROUP = 128
+
+
+class _Grid(NamedTuple):
+    z: Banded
+    x: Banded
+    points: Indices
+    places: Indices
+
+
+class Interpolation:
+    """Evaluates fields at points, rows of (x, z) in m, from just the given rows of slots."""
+
+    def __init__(self, discretisation: Discretisation, points: Array, rows: Indices) -> None:
+        mesh, dtype = discretisation.mesh, discretisation.dtype
+        self.count = len(points)
+        self._grids = []
+        for group in _gridded_groups(points):
+            (x, column), (z, row) = (np.unique(c, return_inverse=True) for c in points[group].T)
+            below_surface = sparse.diags_array((z > 0).astype(float))
+            z_values = banded(below_surface @ mesh.z.values_at(z)[:, rows], dtype)
+            x_values = banded(mesh.x.values_at(x), dtype)
+            self._grids.append(_Grid(z_values, x_values, group, row * padded(len(x)) + column))
+
+    def __call__(self, fields: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """(count, 2, rows, padded slots) -> complex (count, points)."""
+        if out is None:
+            out = np.empty((len(fields), self.count), np.result_type(fields, 1j))
+        for z, x, points, places in self._grids:
+            _pick(map_axes(z, x, fields.reshape(-1, *fields.shape[2:])), places, points, out)
+        return out
+
+
+def _gridded_groups(points: Array) -> list[Indices]:
+    x, z = points.T
+    if len(points) and len(np.unique(x)) * len(np.unique(z)) <= 16 * len(points):
+        return [np.arange(len(points))]
+    order = np.lexsort((x, z))
+    return [order[i : i + SCATTERED_GROUP] for i in range(0, len(points), SCATTERED_GROUP)]
+
+
+@kernel
+def _pick(grids: NDArray[Any], places: Indices, points: Indices, out: NDArray[Any]) -> None:
+    plane = grids.shape[1] * grids.shape[2]
+    for field in range(len(out)):
+        re, im = at(grids, 2 * field * plane), at(grids, (2 * field + 1) * plane)
+        row = at(out, field * out.shape[1])
+        for i in range(len(points)):
+            row[points[i]] = complex(re[places[i]], im[places[i]])
