@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=schema.json
 #
 # Every stage in minutes on two cores: the paper's physics, with few samples and small networks.
-# Its errors show that the workflow runs, not how the models rank.
+# They learn little beyond the mean wavefield: the run tests the workflow and ranks no models.
 
 study: quick
 

@@ -51,7 +51,7 @@ def test_a_data_set_holds_the_scaled_solution_at_its_coordinates(make, tmp_path)
     np.testing.assert_array_equal(data.speed, speed)
     np.testing.assert_allclose(data.x, 20 * np.arange(16))
     np.testing.assert_allclose(data.z, 40 * np.arange(12))
-    assert data.source_z.values.tolist() == [30, 333]
+    assert data.pressure.source_z.values.tolist() == [30, 333]
     assert (data.speed.units, data.x.units, data.receiver_z.units) == ("m/s", "m", "m")
     unit = wavecast.solve(
         speed, spacing=(20, 40), frequency=4, sources=[(110, 30), (210, 333)], receivers=[(50, 330)]

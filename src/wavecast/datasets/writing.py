@@ -67,6 +67,11 @@ def new_store(
     """Give a writer for each variable. The data set appears at `path` once all are filled."""
     with atomic_path(path) as temporary:
         attrs = {"format_version": FORMAT_VERSION, "settings": dict(settings)}
+        # xarray takes an array for a coordinate only if it is listed or named after its dimension.
+        if listed := [
+            name for name, axis in coordinates.items() if axis.dimension not in (None, name)
+        ]:
+            attrs["coordinates"] = " ".join(listed)
         group = zarr.create_group(temporary, attributes=attrs)
         for name, (values, about, dimension) in coordinates.items():
             _write_vector(group, name, values, dimension or name, about)
