@@ -9,18 +9,21 @@ from numpy.typing import NDArray
 from wavecast.solver_options import DEFAULT_HDG_ORDER, Options
 from wavecast.solvers import memory, resolution, schemes
 from wavecast.solvers.correction import ResidualTooLarge, norm
-from wavecast.solvers.factorisation import Factorisation, Workspace
+from wavecast.solvers.factorisation import Workspace, factorise
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.problem import SOURCE_GROUP, Problem, discretisation, source_group
-from wavecast.solvers.sweeps import UNCORRECTED_SHARE, Pressures, all_at_once, one_at_a_time
+from wavecast.solvers.sweeps import CORRECTED, UNCORRECTED, Pressures, Sweep
+from wavecast.solvers.system import make_system
 
 # An element of this order has 64 unknowns, which fill whole vectors.
 SPECTRAL_ORDER = 7
-PROBES = 3
+PROBES = 4
 # From this many sources on, one shared pass on a finer mesh beats correcting each.
 MANY_SOURCES = 5
 # Meshes aim at this share of the tolerance, so that few media are solved twice.
-AIM = 0.75
+AIM = 0.65
+# Double precision cannot be trusted to reach less.
+SMALLEST_RESIDUAL = 2e-14
 
 
 class MediumSolver:
@@ -38,7 +41,7 @@ class MediumSolver:
         problem = self._problem
         width = resolution.near_field_width(self._medium, problem, compact=options.method == "auto")
         if options.method == "auto":
-            share = UNCORRECTED_SHARE if len(problem.sources) >= MANY_SOURCES else 1
+            share = 1 / (UNCORRECTED if len(problem.sources) >= MANY_SOURCES else CORRECTED)
             size = self._first_size(SPECTRAL_ORDER, width, share)
             scheme = schemes.spectral_elements(SPECTRAL_ORDER, PROBES)
             return self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
@@ -98,30 +101,24 @@ class MediumSolver:
         problem = self._problem
         self._require_memory(mesh, dtype)
         shared = discretisation(mesh, problem.shape, self._cell_points, dtype)
-        system = shared.system(self._speed, problem.frequency)
-        factors = Factorisation(system, self._workspace)
+        system = make_system(shared, self._speed, problem.frequency)
         allowed = problem.tolerance / 2 / max(1, resolution.conditioning(self._medium, mesh))
-        allowed = max(allowed, 100 * float(np.finfo(np.float64).eps))
+        allowed = max(allowed, SMALLEST_RESIDUAL)
+        sweep = Sweep(shared, system, factorise(shared, system, self._workspace), allowed)
         kappa, errors = problem.source_wavenumbers(self._speed), []
         for start in range(0, len(kappa), SOURCE_GROUP):
             members = range(start, min(start + SOURCE_GROUP, len(kappa)))
             group = source_group(problem, shared, members, width)
-            arguments = (
-                system,
-                factors,
-                group,
-                kappa[members],
-                allowed,
-                self._out[start : members.stop],
-            )
-            sweep = all_at_once if len(members) >= MANY_SOURCES else one_at_a_time
+            task = group, kappa[start : members.stop], self._out[start : members.stop]
+            if len(members) < MANY_SOURCES:
+                errors.append(sweep.one_at_a_time(*task))
+                continue
             try:
-                error = sweep(*arguments)
+                errors.append(sweep.all_at_once(*task))
             except ResidualTooLarge:
-                if sweep is one_at_a_time or dtype is np.float32:
+                if dtype is np.float32:  # factorising again in double is quicker than refining each
                     raise
-                error = one_at_a_time(*arguments)
-            errors.append(error)
+                errors.append(sweep.one_at_a_time(*task))
         return max(errors)
 
     def _require_memory(self, mesh: Mesh, dtype: type[np.floating]) -> None:

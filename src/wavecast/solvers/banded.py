@@ -6,8 +6,18 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from wavecast.solvers.products import View, set_product
-from wavecast.solvers.simd import PAD, aligned_empty, aligned_zeros, at, kernel, padded
+from wavecast.solvers.products import View, corner, set_product, subtract_product
+from wavecast.solvers.simd import (
+    PAD,
+    Pointer,
+    aligned_empty,
+    aligned_zeros,
+    at,
+    inlined,
+    padded,
+    routine,
+    subroutine,
+)
 
 
 class Banded(NamedTuple):
@@ -40,46 +50,57 @@ def padded_grids(values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
     return grids
 
 
+@routine
 def map_axes(z: Banded, x: Banded, grids: NDArray[Any]) -> NDArray[Any]:
     """Z G Xᵀ for each G of contiguous (count, rows, padded columns) grids; padded likewise."""
     out = aligned_empty((len(grids), z.rows, padded(x.rows)), grids.dtype)
-    strip = aligned_zeros((PAD, grids.shape[2]), grids.dtype)
-    _map_axes(*z[:3], *x[:3], grids, strip, out)
+    _map_axes(z, x, grids, aligned_empty((PAD, grids.shape[2]), grids.dtype), out, False)
     return out
 
 
-@kernel
+@subroutine
+def subtract_mapped(z: Banded, x: Banded, grids: NDArray[Any], out: NDArray[Any]) -> None:
+    """out -= Z G Xᵀ."""
+    _map_axes(z, x, grids, aligned_empty((PAD, grids.shape[2]), grids.dtype), out, True)
+
+
+@inlined
+def map_line(matrix: Banded, values: Pointer, stride: int, out: Pointer) -> None:
+    """The matrix times one vector, whose entries lie `stride` apart."""
+    for row in range(matrix.rows):
+        panel, total = row // PAD, 0.0
+        for j in range(matrix.widths[panel]):
+            total += (
+                matrix.panels[panel, j, row % PAD] * values[(matrix.starts[panel] + j) * stride]
+            )
+        out[row] = total
+
+
+@subroutine
 def _map_axes(
-    z_panels: NDArray[Any],
-    z_starts: NDArray[np.intp],
-    z_widths: NDArray[np.intp],
-    x_panels: NDArray[Any],
-    x_starts: NDArray[np.intp],
-    x_widths: NDArray[np.intp],
+    z: Banded,
+    x: Banded,
     grids: NDArray[Any],
     strip: NDArray[Any],
     out: NDArray[Any],
+    subtract: bool,
 ) -> None:
     count, height, width = grids.shape
     _, out_height, out_width = out.shape
+    half = View(at(strip, 0), width, 1, 0)
     for grid in range(count):
-        for i in range(len(z_starts)):
+        for i in range(len(z.starts)):
             rows = min(PAD, out_height - i * PAD)
-            set_product(
-                View(at(strip, 0), width, 1, 0),
-                View(at(z_panels, i * z_panels.shape[1] * PAD), 1, PAD, 0),
-                View(at(grids, (grid * height + z_starts[i]) * width), width, 1, 0),
-                rows,
-                width,
-                z_widths[i],
-            )
-            result = at(out, (grid * out_height + i * PAD) * out_width)
-            for j in range(len(x_starts)):
-                set_product(
-                    View(at(result, j * PAD), out_width, 1, 0),
-                    View(at(strip, x_starts[j]), width, 1, 0),
-                    View(at(x_panels, j * x_panels.shape[1] * PAD), PAD, 1, 0),
-                    rows,
-                    PAD,
-                    x_widths[j],
+            a = View(at(z.panels, i * z.panels.shape[1] * PAD), 1, PAD, 0)
+            b = View(at(grids, (grid * height + z.starts[i]) * width), width, 1, 0)
+            set_product(half, a, b, rows, width, z.widths[i])
+            for j in range(len(x.starts)):
+                a = corner(half, 0, x.starts[j])
+                b = View(at(x.panels, j * x.panels.shape[1] * PAD), PAD, 1, 0)
+                c = View(
+                    at(out, (grid * out_height + i * PAD) * out_width + j * PAD), out_width, 1, 0
                 )
+                if subtract:
+                    subtract_product(c, a, b, rows, PAD, x.widths[j])
+                else:
+                    set_product(c, a, b, rows, PAD, x.widths[j])

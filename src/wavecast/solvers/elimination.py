@@ -5,7 +5,7 @@ frequency is a resonance of the part already eliminated; it is then replaced by 
 and the caller's residual check and refinement remove the effect.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,9 +23,20 @@ from wavecast.solvers.products import (
     transposed,
 )
 from wavecast.solvers.simd import Pointer, at, inlined, keep, kernel, lanes, load, store, zeros
+from wavecast.solvers.system import System
 
 # Pivots applied to the rest of a front at once: a strip of this many rows stays in the L1 cache.
 PANEL = 96
+
+
+class Factors(NamedTuple):
+    tree: d.Dissection
+    tables: ElementTables
+    rows: NDArray[Any]  # of U, front by front
+    element_rows: NDArray[Any]  # of U, as `condensation` keeps them
+    inverse_pivots: NDArray[Any]  # the fronts' 1 / D, real and imaginary, by place in the grid
+    work: NDArray[Any]  # free between calls
+    element_work: NDArray[Any]  # likewise
 
 
 @inlined
@@ -36,21 +47,10 @@ def front_view(buffer: NDArray[Any], front: Pointer, where: int) -> View:
 
 
 @kernel
-def factorise(
-    tree: d.Dissection,
-    tables: ElementTables,
-    weights: NDArray[Any],
-    edge_matrices: NDArray[Any],
-    edge_slots: Indices,
-    smallest_pivot: float,
-    work: NDArray[Any],
-    element_work: NDArray[Any],
-    factors: NDArray[Any],
-    element_factors: NDArray[Any],
-    inverse_pivots: NDArray[Any],
-) -> None:
-    """Fill the factors with the rows of U, and `inverse_pivots` (unknowns, 2) with 1 / D."""
-    columns, scratch = tree.fronts.shape[1], at(element_work, 0)
+def eliminate(factors: Factors, system: System, edge_slots: Indices, smallest_pivot: float) -> None:
+    """Fill in the factors."""
+    tree, tables, work = factors.tree, factors.tables, factors.work
+    columns, scratch = tree.fronts.shape[1], at(factors.element_work, 0)
     for index in range(len(tree.fronts)):
         front = at(tree.fronts, index * columns)
         size, pivots, listed = front[d.SIZE], front[d.PIVOTS], front[d.LISTED_AT]
@@ -58,16 +58,19 @@ def factorise(
         if front[d.ELEMENT] >= 0:
             group, lane = divmod(front[d.ELEMENT], lanes(scratch))
             if lane == 0:
-                condense(group, tables, weights, smallest_pivot, scratch, at(element_factors, 0))
+                rows = at(factors.element_rows, 0)
+                condense(group, tables, system.weights, smallest_pivot, scratch, rows)
             matrix = lane_view(scratch, tables, 0, lane)
         elif front[d.EDGE] >= 0:
             for i in range(size):
                 for j in range(i, size):
-                    entry = edge_matrices[front[d.EDGE], edge_slots[i], edge_slots[j]]
+                    entry = system.edge_matrices[front[d.EDGE], edge_slots[i], edge_slots[j]]
                     matrix.data[i * matrix.row + matrix.imag + j] = entry
         else:
-            upper, own = front_view(factors, front, d.FACTOR_AT), at(tree.unknowns, listed)
-            _eliminate(matrix, upper, size, pivots, smallest_pivot, own, at(inverse_pivots, 0))
+            upper, own = front_view(factors.rows, front, d.FACTOR_AT), at(tree.unknowns, listed)
+            _eliminate(
+                matrix, upper, size, pivots, smallest_pivot, own, at(factors.inverse_pivots, 0)
+            )
         if front[d.PARENT] >= 0:
             parent = at(tree.fronts, front[d.PARENT] * columns)
             total = front_view(work, parent, d.FRONT_AT)

@@ -1,7 +1,6 @@
 """`solve`: the checks of its arguments, and the sharing of a batch among threads."""
 
 import os
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -17,6 +16,7 @@ from wavecast.solvers.problem import Problem
 # On meshes too coarse for this, the error cannot be estimated.
 LOOSEST_TOLERANCE = 0.1
 MOST_THREADS = 1024
+_WORKSPACE = Workspace()
 
 
 def solve(
@@ -99,16 +99,15 @@ def _solve_batch(
     threads: int,
     out: NDArray[np.complex128],
 ) -> None:
-    local = threading.local()
-
     def solve_one(index: int) -> None:
-        if not hasattr(local, "workspace"):
-            local.workspace = Workspace()
-        MediumSolver(batch[index], problem, local.workspace, out[index]).solve(options)
+        MediumSolver(batch[index], problem, _WORKSPACE, out[index]).solve(options)
 
-    if min(threads, len(batch)) <= 1:
-        for index in range(len(batch)):
-            solve_one(index)
-    else:
+    if min(threads, len(batch)) > 1:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(solve_one, range(len(batch))))
+        return
+    try:
+        for index in range(len(batch)):
+            solve_one(index)
+    finally:
+        _WORKSPACE.release_if_large()

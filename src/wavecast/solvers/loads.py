@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wavecast.solvers.banded import padded_grids
+from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.mesh import Axis, Indices
 from wavecast.solvers.near_field import IMAGE_TERMS, heat_kernel
 from wavecast.solvers.products import View, corner, set_product, subtract_product, transposed
@@ -28,7 +29,7 @@ from wavecast.solvers.simd import (
     load,
     store,
 )
-from wavecast.solvers.system import Discretisation, System
+from wavecast.solvers.system import System
 
 
 class Patches(NamedTuple):
@@ -123,7 +124,7 @@ def _loads(
     times: Array,
     kappa: Array,
     weights: NDArray[Any],
-    side_weights: Array,
+    side_weights: NDArray[Any],
     side_nodes: int,
     scratch: NDArray[Any],
     loads: NDArray[Any],

@@ -66,19 +66,15 @@ class Axis:
         values = np.broadcast_to(local, rows.shape)
         return sparse.csr_array((values.ravel(), (rows.ravel(), columns.ravel())))
 
-    def diagonal(self) -> tuple[Array, Array]:
-        """Each slot's stiffness over its mass (0 but for probes), and its lumped mass."""
+    def diagonal(self) -> tuple[Array, Array, NDArray[np.bool_]]:
+        """For each slot: its stiffness, its lumped mass, and whether it is a probe."""
         scheme, solved = self.scheme, self.scheme.solved
         masses = scheme.mass.diagonal().copy()
         masses[solved] = scheme.mass[np.ix_(solved, solved)].sum(axis=1)
-        stiffnesses = scheme.stiffness.diagonal().copy()
-        stiffnesses[solved] = 0
-        eigenvalues = stiffnesses / np.where(stiffnesses > 0, masses, 1) / self.step**2
-        slots = self.element_slots.ravel()
-        return (
-            np.bincount(slots, np.tile(eigenvalues, self.elements)),
-            np.bincount(slots, np.tile(masses * self.step, self.elements)),
-        )
+        probes = np.ones(self.slots, bool)
+        probes[self.element_slots[:, solved]] = False
+        stiffness = self.assembled(scheme.stiffness / self.step).diagonal()
+        return stiffness, self.assembled(np.diag(masses * self.step)).diagonal(), probes
 
     def quadrature(self, breaks: Array, count: int) -> tuple[Array, sparse.csr_array]:
         """Points, and the (nodes, points) map from f there to the nodes' weights ∫ f cardinal.

@@ -49,7 +49,7 @@ def series(points: Array, sources: Array, extent: tuple[float, float], width: fl
     """
     exponential_terms = 16  # enough for κ × width up to 4
     squares = ((points - sources) ** 2).sum(axis=1)
-    coefficients = np.zeros((len(points), 2 * (IMAGE_TERMS - 1) + 2 * exponential_terms - 1))
+    coefficients = np.zeros((len(points), 2 * (IMAGE_TERMS - 1 + exponential_terms)))
     places, weights = gauss(10)
     # Integrate in log t, a factor of e³ at a time, until the kernel has not yet reached a point.
     end, pairs = width**2 / 4, np.arange(len(points))

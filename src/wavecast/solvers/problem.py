@@ -9,13 +9,13 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from wavecast.solvers.factorisation import route
+from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.interpolation import Interpolation
 from wavecast.solvers.loads import Loads
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.recording import Recording
+from wavecast.solvers.routes import route
 from wavecast.solvers.schemes import Array
-from wavecast.solvers.system import Discretisation
 
 # Sources that share one pass over the factors. More would outgrow the caches.
 SOURCE_GROUP = 64
@@ -88,7 +88,12 @@ class SourceGroup:
         self.wanted = self.rows[:, None] * shared.mesh.shape[1] + np.arange(shared.mesh.shape[1])
         self.at_receivers = Interpolation(shared, receivers, self.rows)
         self.in_discs = Interpolation(shared, discs, self.rows)
-        self.route = route(shared, self.loads.places.ravel(), self.wanted.ravel())
+        self.route = route(
+            shared.dissection,
+            shared.root_masses.size,
+            self.loads.places.ravel(),
+            self.wanted.ravel(),
+        )
 
 
 def _bytes_held(value: Any) -> int:

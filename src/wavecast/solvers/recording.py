@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wavecast.solvers import near_field
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.schemes import Array, gauss
-from wavecast.solvers.simd import loop_kernel
+from wavecast.solvers.simd import kernel
 
 
 class Recording:
@@ -47,26 +47,15 @@ class Recording:
 
     def complete(self, pressures: NDArray[Any], in_discs: NDArray[Any], kappa: Array) -> None:
         """From G - S at (sources, receivers), which becomes G, and at (sources, disc points)."""
-        powers = (kappa[:, None] * self._width) ** np.arange(self._series.shape[1])
-        turns = 1j ** np.arange(self._series.shape[1])
-        _complete(
-            self._pairs,
-            self._series,
-            powers * turns.real,
-            powers * turns.imag,
-            self._shares,
-            in_discs,
-            pressures,
-        )
+        _complete(self._pairs, self._series, self._shares, kappa * self._width, in_discs, pressures)
 
 
-@loop_kernel
+@kernel
 def _complete(
     pairs: Indices,
     series: Array,
-    real_powers: Array,
-    imag_powers: Array,
     shares: Array,
+    phases: Array,
     in_discs: NDArray[Any],
     pressures: NDArray[Any],
 ) -> None:
@@ -75,10 +64,10 @@ def _complete(
         pressures[pairs[pair, 0], pairs[pair, 1]] = 0
     for pair in range(len(pairs)):
         source, re, im = pairs[pair, 0], 0.0, 0.0
-        for n in range(series.shape[1]):
-            re += series[pair, n] * real_powers[source, n]
-            im += series[pair, n] * imag_powers[source, n]
-        value = complex(re, im)
+        for n in range(series.shape[1] - 2, -1, -2):  # Horner's rule, in (i phase)²
+            re = series[pair, n] - phases[source] ** 2 * re
+            im = series[pair, n + 1] - phases[source] ** 2 * im
+        value = complex(re, phases[source] * im)
         if pair >= apart:
             value = shares[pair - apart] * (value + in_discs[source, pair - apart])
         pressures[source, pairs[pair, 1]] += value

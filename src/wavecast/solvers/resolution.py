@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from wavecast.solvers.mesh import Axis, Mesh
 from wavecast.solvers.problem import Problem
 from wavecast.solvers.schemes import Scheme
+from wavecast.solvers.simd import at, loop_kernel
 
 # A near field's width times the largest wavenumber. Narrower ones leave a remainder that needs a
 # finer mesh than the waves do; wider ones cost more and gain nothing.
@@ -32,29 +33,48 @@ def describe(speed: NDArray[np.floating], problem: Problem) -> Medium:
     slowest = float(speed.min())
     largest_k = 2 * math.pi * problem.frequency / slowest
     relative_k = np.divide(slowest, speed, dtype=np.float32, order="C")
-    squares = relative_k * relative_k
-    fourth = squares * squares
-    effective = _mean_square(fourth) ** (1 / 8)
-    roughness, contrast = 0.0, 1.0
-    for grid, step in zip((squares.T, squares), problem.spacing, strict=True):
-        ratios = grid[1:] / grid[:-1]
-        contrast = max(contrast, ratios.max(), 1 / ratios.min())
-        phase = effective * largest_k * step
-        if lag := min(max(1, round(0.5 / phase)), (len(grid) - 1) // 2):
-            slopes = grid[lag:] - grid[:-lag]
-            roughness += _mean_square(slopes[lag:] - slopes[:-lag]) / (lag * phase) ** 2
-    return Medium(
-        largest_k,
-        largest_k * math.sqrt(_mean_square(relative_k)),
-        largest_k * effective,
-        math.sqrt(roughness) / effective**2,
-        math.sqrt(contrast),
+    mean, effective, roughness, contrast = _statistics(
+        relative_k, *(largest_k * step for step in problem.spacing)
     )
+    return Medium(largest_k, largest_k * mean, largest_k * effective, roughness, contrast)
 
 
-def _mean_square(values: NDArray[np.float32]) -> float:
-    flat = values.ravel("K")
-    return float(np.einsum("i,i", flat, flat)) / len(flat)
+@loop_kernel
+def _statistics(k: NDArray[np.float32], x_phase: float, z_phase: float) -> tuple[float, ...]:
+    """The fields of a Medium, for k and the phase across a cell in units of the largest k."""
+    (nz, nx), second, eighth = k.shape, 0.0, 0.0
+    for i in range(nz):
+        row, row_second, row_eighth = at(k, i * nx), np.float32(0), np.float32(0)
+        for j in range(nx):
+            square = row[j] * row[j]
+            row_second += square
+            row_eighth += (square * square) * (square * square)
+        second, eighth = second + row_second, eighth + row_eighth
+    effective = (eighth / k.size) ** (1 / 8)
+
+    roughness, contrast = 0.0, np.float32(1)
+    for down, across, phase in ((0, 1, effective * x_phase), (1, 0, effective * z_phase)):
+        step = down * nx + across
+        for i in range(nz - down):
+            row, worst = at(k, i * nx), 0
+            for j in range(nx - across):  # seldom true, and counting vectorises
+                worst += (row[j] > contrast * row[j + step]) | (row[j + step] > contrast * row[j])
+            for j in range(nx - across if worst else 0):
+                contrast = max(contrast, row[j] / row[j + step], row[j + step] / row[j])
+        lag = int(min(max(1, 0.5 / phase + 0.5), (down * nz + across * nx - 1) // 2))
+        rows, columns = nz - 2 * lag * down, nx - 2 * lag * across
+        for i in range(rows if lag else 0):
+            before, total = at(k, i * nx), np.float32(0)
+            middle, after = at(before, lag * step), at(before, 2 * lag * step)
+            for j in range(columns):
+                total += (before[j] ** 2 + after[j] ** 2 - middle[j] ** 2 - middle[j] ** 2) ** 2
+            roughness += total / (rows * columns * (lag * phase) ** 2)
+    return (
+        math.sqrt(second / k.size),
+        effective,
+        math.sqrt(roughness) / effective**2,
+        float(contrast),
+    )
 
 
 def near_field_width(medium: Medium, problem: Problem, *, compact: bool) -> float:
@@ -74,7 +94,7 @@ def element_size(medium: Medium, order: int, width: float, error: float) -> floa
     scatters as h³. The constants are fitted to Matérn fields, layers, salt and white noise.
     """
     k = max(medium.effective_k, 0.55 * NEAR_FIELD_PHASE / width)
-    smooth = math.e / (4 * (order + 1)) * (0.4 / error) ** (1 / (order + 1))
+    smooth = 1.12 * math.e / (4 * (order + 1)) * (0.4 / error) ** (1 / (order + 1))
     roughness = medium.roughness * (medium.effective_k / k) ** 2
     rough = 0.29 / (order + 0.5) * roughness**0.42 / error ** (1 / 3)
     return 1 / (k * (smooth**4 + rough**4) ** (1 / 4))

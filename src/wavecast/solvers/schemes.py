@@ -6,7 +6,7 @@ stiffness and M the mass of the 1-D element, so everything else in the solver is
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ class Scheme:
     has_corners: bool = True
     probes: int = 0
 
-    @property
+    @cached_property
     def solved(self) -> NDArray[np.intp]:
         """The slots that are not probes."""
         return np.r_[: self.slots - 1 - self.probes, self.slots - 1]
@@ -54,7 +54,7 @@ class Scheme:
     def slots(self) -> int:
         return len(self.stiffness)
 
-    @property
+    @cached_property
     def mass(self) -> Array:
         values = self.basis(self.nodes)
         return values.T * self.weights @ values

@@ -16,7 +16,14 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
 from numpy.typing import DTypeLike, NDArray
 
 type Pointer = Any
@@ -25,46 +32,50 @@ VECTOR_BYTES = 64 if binding.get_host_cpu_features().get("avx512f") else 32
 # Rows are padded to this many numbers, a whole count of vectors in every precision.
 PAD = 16
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
 _SOURCES = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 ).hexdigest()[:12]
 
 
-def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile a function that Python calls, and keep the machine code on disk."""
-    # Numba's cache misses edits to other files, whose code is compiled into this function.
-    function.__qualname__ += f"_{_SOURCES}"
-    return numba.njit(function, cache=True, no_cfunc_wrapper=True, **_OPTIONS | options)
+def _compiler(*, entry: bool, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    def compiled(function: Callable[..., Any]) -> Any:
+        # Numba's cache misses edits to other files, whose code is compiled into this function.
+        function.__qualname__ += f"_{_SOURCES}"
+        common = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}, "_nrt": True}
+        wrappers = {"no_cpython_wrapper": not entry, "no_cfunc_wrapper": True}
+        return numba.njit(function, cache=entry, **wrappers, **common | options)
+
+    return compiled
 
 
-def inlined(function: Callable[..., Any]) -> Any:
-    """Compile a function that only other compiled functions call."""
-    return numba.njit(
-        function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
-    )
-
-
-def loop_kernel(function: Callable[..., Any]) -> Any:
-    """A kernel of plain loops over finite numbers, whose sums LLVM may reorder to vectorise."""
-    return kernel(function, fastmath={"contract", "reassoc", "nsz"})
+#: For functions that Python calls, whose machine code is kept on disk. A routine may allocate.
+routine = _compiler(entry=True)
+kernel = _compiler(entry=True, _nrt=False)
+#: Plain loops, whose sums LLVM may reorder so as to vectorise them.
+loop_kernel = _compiler(entry=True, _nrt=False, fastmath={"contract", "reassoc", "nsz"})
+#: For functions that only compiled code calls. A subroutine may allocate.
+subroutine = _compiler(entry=False)
+inlined = _compiler(entry=False, _nrt=False, forceinline=True)
 
 
 def lane_count(dtype: DTypeLike) -> int:
     return VECTOR_BYTES // np.dtype(dtype).itemsize
 
 
+@register_jitable
 def padded(count: Any) -> Any:
     return -(-count // PAD) * PAD
 
 
+@register_jitable(_nrt=True)
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """An array that starts on a cache line, so that no vector straddles two."""
-    size = np.dtype(dtype).itemsize
+    count = 1
     for length in shape:
-        size *= length
-    raw = np.empty(size + 64, np.uint8)
-    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % 64)
+        count *= length
+    raw = np.empty(count + 64, dtype)
+    start = -np.intp(raw.ctypes.data) % 64 // raw.itemsize
+    return raw[start : start + count].reshape(shape)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -121,7 +132,10 @@ _define_arithmetic(operator.mul, "fmul")
 
 @intrinsic
 def at(typing: Any, data: Any, offset: Any) -> Any:
-    """A pointer `offset` numbers into a contiguous array, or past another pointer."""
+    """A pointer `offset` numbers into a contiguous array, or past another pointer.
+
+    It does not keep the array alive: a local array is freed after the last use of its name.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         start = values[0]

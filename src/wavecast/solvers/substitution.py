@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wavecast.solvers import dissection as d
-from wavecast.solvers.condensation import ElementTables, lane_view, substitute_elements
-from wavecast.solvers.elimination import front_view
-from wavecast.solvers.mesh import Indices
+from wavecast.solvers.condensation import lane_view, substitute_elements
+from wavecast.solvers.elimination import Factors, front_view
 from wavecast.solvers.products import (
     TILE,
     View,
@@ -22,26 +21,35 @@ from wavecast.solvers.products import (
     subtract_row_product,
     transposed,
 )
-from wavecast.solvers.simd import Pointer, at, inlined, kernel, lanes, load, store, total, zeros
+from wavecast.solvers.routes import Route
+from wavecast.solvers.simd import (
+    PAD,
+    Pointer,
+    aligned_empty,
+    at,
+    inlined,
+    kernel,
+    lanes,
+    load,
+    store,
+    total,
+    zeros,
+)
 
 
 @kernel
-def substitute_one(
-    tree: d.Dissection,
-    tables: ElementTables,
-    factors: NDArray[Any],
-    element_factors: NDArray[Any],
-    inverse_pivots: NDArray[Any],
-    scratch: NDArray[Any],
-    grids: NDArray[Any],
-) -> None:
-    """`grids` is the real and the imaginary part; `scratch` is two long rows."""
-    fronts, unknowns = tree.fronts, tree.unknowns
+def substitute_one(factors: Factors, grids: NDArray[Any]) -> None:
+    """`grids` is the real and the imaginary part."""
+    fronts, unknowns, tables = factors.tree.fronts, factors.tree.unknowns, factors.tables
     _, height, width = grids.shape
     all_re, all_im = at(grids, 0), at(grids, height * width)
-    re, im = at(scratch, 0), at(scratch, scratch.shape[1])
-    step = lanes(re)
-    substitute_elements(tables, at(element_factors, 0), all_re, all_im, re, True)
+    re, im = at(factors.work, 0), at(factors.work, len(factors.work) // (2 * PAD) * PAD)
+    step, element_rows, scratch = (
+        lanes(re),
+        at(factors.element_rows, 0),
+        at(factors.element_work, 0),
+    )
+    substitute_elements(tables, element_rows, all_re, all_im, scratch, True)
     for index in range(len(fronts)):
         front = at(fronts, index * fronts.shape[1])
         own, size = at(unknowns, front[d.LISTED_AT]), front[d.SIZE]
@@ -51,7 +59,7 @@ def substitute_one(
         if not loaded:
             continue
         _gather(re, im, all_re, all_im, own, size)
-        upper = front_view(factors, front, d.FACTOR_AT)
+        upper = front_view(factors.rows, front, d.FACTOR_AT)
         for k in range(front[d.PIVOTS]):
             row, p, q = at(upper.data, k * upper.row), re[k], im[k]
             for j in range(k & -step, size, step):
@@ -62,7 +70,7 @@ def substitute_one(
                     x, y = x + q * v, y - p * v
                 store(re, j, x)
                 store(im, j, y)
-            inverse = at(inverse_pivots, 2 * own[k])
+            inverse = at(factors.inverse_pivots, 2 * own[k])
             all_re[own[k]] = p * inverse[0] - q * inverse[1]
             all_im[own[k]] = p * inverse[1] + q * inverse[0]
         for k in range(front[d.PIVOTS], size):
@@ -77,7 +85,7 @@ def substitute_one(
             continue
         own, size = at(unknowns, front[d.LISTED_AT]), front[d.SIZE]
         _gather(re, im, all_re, all_im, own, size)
-        upper = front_view(factors, front, d.FACTOR_AT)
+        upper = front_view(factors.rows, front, d.FACTOR_AT)
         for k in range(front[d.PIVOTS] - 1, -1, -1):
             row, x, y = at(upper.data, k * upper.row), zeros(re), zeros(re)
             # Last the vector that holds the newest answer, so that the others need not wait.
@@ -89,7 +97,7 @@ def substitute_one(
                     x, y = x - v * load(im, j), y + v * load(re, j)
             all_re[own[k]] = re[k] = re[k] - total(x)
             all_im[own[k]] = im[k] = im[k] - total(y)
-    substitute_elements(tables, at(element_factors, 0), all_re, all_im, re, False)
+    substitute_elements(tables, element_rows, all_re, all_im, scratch, False)
 
 
 @inlined
@@ -103,25 +111,18 @@ def _gather(
         re[k], im[k] = all_re[own[k]], all_im[own[k]]
 
 
-@kernel
-def substitute_many(
-    tree: d.Dissection,
-    tables: ElementTables,
-    factors: NDArray[Any],
-    element_factors: NDArray[Any],
-    inverse_pivots: NDArray[Any],
-    upward: Indices,
-    downward: Indices,
-    row_of: Indices,
-    scratch: NDArray[Any],
-    values: NDArray[Any],
-) -> None:
-    """`values` is (rows, 2, padded right-hand sides); row 0 stands for the free surface.
+def substitute_many(factors: Factors, way: Route, values: NDArray[Any]) -> None:
+    """`values` is (rows of the route, 2, padded count). Only the wanted rows end as solutions."""
+    widest = int(factors.tree.fronts[:, d.SIZE].max())
+    _substitute_many(factors, way, aligned_empty((widest, *values.shape[1:]), values.dtype), values)
 
-    `upward` lists the fronts that a load reaches, `downward` those that a receiver needs, and
-    `row_of` gives the row of each of their unknowns.
-    """
-    fronts, unknowns, count = tree.fronts, tree.unknowns, values.shape[2]
+
+@kernel
+def _substitute_many(
+    factors: Factors, way: Route, scratch: NDArray[Any], values: NDArray[Any]
+) -> None:
+    fronts, unknowns, count = factors.tree.fronts, factors.tree.unknowns, values.shape[2]
+    upward, downward, row_of, _ = way
     everything = View(at(values, 0), 2 * count, 1, count)
     x = View(at(scratch, 0), 2 * count, 1, count)
     for visit in range(len(upward) + len(downward)):
@@ -129,10 +130,10 @@ def substitute_many(
         index = upward[visit] if rising else downward[visit - len(upward)]
         front = at(fronts, index * fronts.shape[1])
         own, size, pivots = at(unknowns, front[d.LISTED_AT]), front[d.SIZE], front[d.PIVOTS]
-        upper = front_view(factors, front, d.FACTOR_AT)
+        upper = front_view(factors.rows, front, d.FACTOR_AT)
         if front[d.ELEMENT] >= 0:
             group, lane = divmod(front[d.ELEMENT], lanes(x.data))
-            upper = lane_view(at(element_factors, 0), tables, group, lane)
+            upper = lane_view(at(factors.element_rows, 0), factors.tables, group, lane)
         # To a real front, the imaginary parts are just more right-hand sides.
         columns = count if upper.imag else 2 * count
         for k in range(size):
@@ -140,7 +141,7 @@ def substitute_many(
         if rising:
             _forward(x, transposed(upper), size, pivots, columns)
             for k in range(pivots):
-                re, im = inverse_pivots[own[k], 0], inverse_pivots[own[k], 1]
+                re, im = factors.inverse_pivots[2 * own[k]], factors.inverse_pivots[2 * own[k] + 1]
                 if front[d.ELEMENT] >= 0:
                     re, im = corner(upper, k, k).data[0], np.float32(0)
                 set_scaled_row(corner(x, k, 0), corner(x, k, 0), re, im, count)

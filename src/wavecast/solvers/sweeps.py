@@ -1,107 +1,103 @@
 """Pressures at the receivers, and their estimated errors, from one factorisation."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.solvers.correction import norm, solve_checked
-from wavecast.solvers.factorisation import Factorisation
+from wavecast.solvers.correction import REFINEMENTS, norm, solve_checked
+from wavecast.solvers.discretisation import Discretisation
+from wavecast.solvers.elimination import Factors
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.problem import SOURCE_GROUP, SourceGroup
 from wavecast.solvers.schemes import Array
 from wavecast.solvers.simd import aligned_empty, aligned_zeros, at, kernel, padded
+from wavecast.solvers.substitution import substitute_many
 from wavecast.solvers.system import System
 
 type Pressures = NDArray[np.complex128]
 
-# An estimate has been seen as low as this share of the error of a field that was not corrected.
-UNCORRECTED_SHARE = 0.6
+# The true error is at most about this many times the estimate, with and without the correction.
+# `benchmarks/solver_accuracy.py` checks both on varied media.
+CORRECTED = 0.7
+UNCORRECTED = 1.6
 # At fewer receivers an estimate may be small by chance, so the whole field's counts too.
 FEW_RECEIVERS = 64
 _RANDOM_PHASES = np.exp(2j * np.pi * np.random.default_rng(0).random(SOURCE_GROUP))
 
 
-def one_at_a_time(
-    system: System,
-    factors: Factorisation,
-    group: SourceGroup,
-    kappa: Array,
-    allowed: float,
-    out: Pressures,
-) -> float:
-    """Each field is checked, and corrected by its estimated error, which then bounds the rest."""
-    loads = group.loads(system, kappa)
-    fields, errors = aligned_empty((2, len(loads), 2, *group.wanted.shape), loads.dtype)
-    estimate = 0.0
-    for source, weights in enumerate(np.eye(len(loads), dtype=complex)):
-        field, error = solve_checked(system, factors, _mix(system, group, loads, weights), allowed)
-        field += error
-        field.take(group.rows, 1, fields[source], "clip")
-        error.take(group.rows, 1, errors[source], "clip")
-        estimate = max(estimate, _whole_field_error(system, group, field, error))
-    group.recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
-    pairs = zip(group.at_receivers(errors), out, strict=True)
-    return max(estimate, *(_ratio(norm(error), norm(pressure)) for error, pressure in pairs))
-
-
-def all_at_once(
-    system: System,
-    factors: Factorisation,
-    group: SourceGroup,
-    kappa: Array,
-    allowed: float,
-    out: Pressures,
-) -> float:
-    """Solve only between sources and receivers, and check a random sum of the answers.
-
-    By linearity that sum must match the checked solution for the same sum of loads. The
-    difference measures the root mean square of the sources' relative errors.
+@dataclass(frozen=True)
+class Sweep:
+    """A factorised medium, and the residual allowed. Each method writes the pressures of a group
+    of sources, whose wavenumbers are `kappa`, and returns their estimated relative error.
     """
-    way, loads = group.route, group.loads(system, kappa)
-    values = aligned_zeros((way.rows, 2, padded(len(loads))), loads.dtype)
-    _scatter(loads, group.loads.places, way.row_of, values)
-    factors.solve_along(way, values)
-    fields = aligned_empty((len(loads), 2, *group.wanted.shape), loads.dtype)
-    _gather(values, group.wanted, way.row_of, fields)
-    smooth = group.at_receivers(fields, out).copy()
-    group.recording.complete(out, group.in_discs(fields), kappa)
 
-    sizes = np.array([norm(row) for row in out])
-    weights = _RANDOM_PHASES[: len(loads)] * _shares(sizes)
-    mixed = _mix(system, group, loads, weights)
-    field, error = solve_checked(system, factors, mixed, allowed, refinements=0)
-    field += error
-    (expected,) = group.at_receivers(field.take(group.rows, 1)[None])
-    ratio = _ratio(norm(np.einsum("s,sr", weights, smooth) - expected), norm(weights * sizes))
-    return max(ratio, _whole_field_error(system, group, field, error)) / UNCORRECTED_SHARE
+    shared: Discretisation
+    system: System
+    factors: Factors
+    allowed: float
 
+    def one_at_a_time(self, group: SourceGroup, kappa: Array, out: Pressures) -> float:
+        """Each field is checked and corrected. The size of the correction bounds what is left."""
+        loads = group.loads(self.system, kappa)
+        fields, changes = aligned_empty((2, len(loads), 2, *group.wanted.shape), loads.dtype)
+        estimate = 0.0
+        for source, weights in enumerate(np.eye(len(loads), dtype=complex)):
+            field, change = self._solve(group, loads, weights, REFINEMENTS)
+            field.take(group.rows, 1, fields[source], "clip")
+            change.take(group.rows, 1, changes[source], "clip")
+            estimate = max(estimate, self._whole_field_error(group, field, change))
+        group.recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
+        pairs = zip(group.at_receivers(changes), out, strict=True)
+        return CORRECTED * max(estimate, *(_ratio(norm(change), norm(p)) for change, p in pairs))
 
-def _shares(sizes: Array) -> Array:
-    """Weights that make all sources count alike, however weak some are."""
-    return sizes.min() / sizes if sizes.min() > 0 else np.ones(len(sizes))
+    def all_at_once(self, group: SourceGroup, kappa: Array, out: Pressures) -> float:
+        """Solve only between sources and receivers, and check a random sum of the answers.
+
+        By linearity that sum must match the checked solution for the same sum of loads. The
+        difference measures the root mean square of the sources' relative errors.
+        """
+        way, loads = group.route, group.loads(self.system, kappa)
+        values = aligned_zeros((way.rows, 2, padded(len(loads))), loads.dtype)
+        _scatter(loads, group.loads.places, way.row_of, values)
+        substitute_many(self.factors, way, values)
+        fields = aligned_empty((len(loads), 2, *group.wanted.shape), loads.dtype)
+        _gather(values, group.wanted, way.row_of, fields)
+        smooth = group.at_receivers(fields, out).copy()
+        group.recording.complete(out, group.in_discs(fields), kappa)
+
+        sizes = np.sqrt(np.einsum("sr,sr->s", out.view(float), out.view(float)))
+        # Weak sources count as much as strong ones.
+        weights = _RANDOM_PHASES[: len(loads)] * (sizes.min() / sizes if sizes.min() else 1)
+        # The others were not refined, so their sum must pass without.
+        field, change = self._solve(group, loads, weights, refinements=0)
+        (expected,) = group.at_receivers(field.take(group.rows, 1)[None])
+        ratio = _ratio(norm(np.einsum("s,sr", weights, smooth) - expected), norm(weights * sizes))
+        return UNCORRECTED * max(ratio, self._whole_field_error(group, field, change))
+
+    def _solve(
+        self, group: SourceGroup, loads: NDArray[Any], weights: NDArray[Any], refinements: int
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """For a weighted sum of the loads."""
+        load = np.zeros((2, *self.shared.mesh.shape), loads.dtype)
+        _add_loads(loads, group.loads.places, weights, load)
+        operators = self.shared.operators
+        return solve_checked(operators, self.system, self.factors, load, self.allowed, refinements)
+
+    def _whole_field_error(
+        self, group: SourceGroup, field: NDArray[Any], change: NDArray[Any]
+    ) -> float:
+        if group.at_receivers.count >= FEW_RECEIVERS:
+            return 0.0
+        scale = self.shared.root_masses
+        # Twice, because a receiver may lie where the field is weak.
+        return 2 * _ratio(norm(change * scale), norm(field * scale))
 
 
 def _ratio(error: float, size: float) -> float:
     # Receivers on the free surface read exactly 0.
     return error / size if size else 0.0
-
-
-def _whole_field_error(
-    system: System, group: SourceGroup, field: NDArray[Any], error: NDArray[Any]
-) -> float:
-    if group.at_receivers.count >= FEW_RECEIVERS:
-        return 0.0
-    scale = system.discretisation.root_masses
-    return _ratio(norm(error * scale), norm(field * scale)) / UNCORRECTED_SHARE
-
-
-def _mix(
-    system: System, group: SourceGroup, loads: NDArray[Any], weights: NDArray[Any]
-) -> NDArray[Any]:
-    grids = aligned_zeros((2, *system.discretisation.mesh.shape), system.weights.dtype)
-    _add_loads(loads, group.loads.places, weights, grids)
-    return grids
 
 
 @kernel

@@ -1,0 +1,33 @@
+"""The fronts that lie between some loaded unknowns and some wanted ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavecast.solvers import dissection as d
+from wavecast.solvers.mesh import Indices
+
+
+class Route(NamedTuple):
+    upward: Indices  # the fronts that a load reaches, children first
+    downward: Indices  # those that a wanted unknown needs, parents first
+    row_of: Indices  # for each place of the grid: a row for it, or 0 if it is not on the route
+    rows: int
+
+
+def route(tree: d.Dissection, grid_size: int, loaded: Indices, wanted: Indices) -> Route:
+    fronts = tree.fronts
+    front = np.arange(len(fronts)).repeat(fronts[:, d.SIZE])
+    is_pivot = np.arange(len(front)) - fronts[front, d.LISTED_AT] < fronts[front, d.PIVOTS]
+    front, unknown = front[is_pivot], tree.unknowns[is_pivot]
+
+    def above(places: Indices) -> NDArray[np.bool_]:
+        homes = np.bincount(front[np.isin(unknown, places, kind="table")], minlength=len(fronts))
+        return d.with_ancestors(fronts[:, d.PARENT], homes > 0)
+
+    upward, downward = above(loaded), above(wanted)
+    used = np.zeros(grid_size, bool)
+    used[unknown[(upward | downward)[front]]] = True
+    descending = np.flatnonzero(downward)[::-1].copy()
+    return Route(np.flatnonzero(upward), descending, np.cumsum(used) * used, int(used.sum()) + 1)
