@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 # No rock, water or air is this slow in m/s, and none is this fast in km/s.
 SLOWEST_SPEED = 20.0
+# Well above diamond; anything faster is another unit, or a mark for missing data.
+FASTEST_SPEED = 50_000.0
 # Positions typed in decimal, or held in float32, miss an edge by this fraction of the side.
 EDGE_SLACK = 1e-6
 
@@ -48,7 +50,7 @@ def checked_speed(speed: ArrayLike) -> NDArray[np.floating]:
             "speed must have shape (nz, nx) or (batch, nz, nx), with at least 2 nodes an axis, "
             f"but has shape {array.shape}."
         )
-    if array.size and not (array.min() >= SLOWEST_SPEED and array.max() < np.inf):
+    if array.size and not (array.min() >= SLOWEST_SPEED and array.max() <= FASTEST_SPEED):
         raise ValueError(_speed_fault(array))
     return array if array.dtype.kind == "f" else array.astype(float)
 
@@ -65,6 +67,8 @@ def _speed_fault(speed: NDArray[Any]) -> str:
             f"{first(speed <= 0)}, but speeds must be positive. "
             "If zeros stand for water, set them to 1500 m/s."
         )
+    if speed.max() > FASTEST_SPEED:
+        return f"{first(speed > FASTEST_SPEED)}, faster than any solid. Give m/s, with no gaps."
     return f"{first(speed < SLOWEST_SPEED)}, which looks like km/s. Give m/s: multiply by 1000."
 
 

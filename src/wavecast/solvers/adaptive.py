@@ -12,7 +12,7 @@ from wavecast.solvers.correction import ResidualTooLarge, norm
 from wavecast.solvers.factorisation import Workspace, factorise
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.problem import SOURCE_GROUP, Problem, discretisation, source_group
-from wavecast.solvers.sweeps import CORRECTED, UNCORRECTED, Pressures, Sweep
+from wavecast.solvers.sweeps import CORRECTED, Pressures, Sweep
 from wavecast.solvers.system import make_system
 
 # An element of this order has 64 unknowns, which fill whole vectors.
@@ -20,6 +20,8 @@ SPECTRAL_ORDER = 7
 PROBES = 4
 # From this many sources on, one shared pass on a finer mesh beats correcting each.
 MANY_SOURCES = 5
+# Their fields are not corrected, so their first mesh aims lower by this factor.
+MANY_SOURCES_SHARE = 0.8
 # Meshes aim at this share of the tolerance, so that few media are solved twice.
 AIM = 0.65
 # Double precision cannot be trusted to reach less.
@@ -34,6 +36,14 @@ class MediumSolver:
     ) -> None:
         self._speed, self._problem, self._workspace, self._out = speed, problem, workspace, out
         self._medium = resolution.describe(speed, problem)
+        wavelengths = [side * self._medium.largest_k / (2 * np.pi) for side in problem.extent]
+        self._advice = (
+            f"The domain spans {wavelengths[0]:,.5g} × {wavelengths[1]:,.5g} of its shortest "
+            "wavelengths: check that spacing is in m and frequency in Hz. Else lower the "
+            "frequency, take a smaller window, or ask for less accuracy."
+        )
+        # Far below the need, but enough to keep absurd sizes out of the sums that follow.
+        memory.require(max(wavelengths), "even a line of unknowns", self._advice)
         self._cell_points = resolution.cell_points(self._medium, problem)
 
     def solve(self, options: Options) -> Mesh:
@@ -41,7 +51,7 @@ class MediumSolver:
         problem = self._problem
         width = resolution.near_field_width(self._medium, problem, compact=options.method == "auto")
         if options.method == "auto":
-            share = 1 / (UNCORRECTED if len(problem.sources) >= MANY_SOURCES else CORRECTED)
+            share = MANY_SOURCES_SHARE if len(problem.sources) >= MANY_SOURCES else 1 / CORRECTED
             size = self._first_size(SPECTRAL_ORDER, width, share)
             scheme = schemes.spectral_elements(SPECTRAL_ORDER, PROBES)
             return self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
@@ -122,14 +132,6 @@ class MediumSolver:
         return max(errors)
 
     def _require_memory(self, mesh: Mesh, dtype: type[np.floating]) -> None:
-        problem = self._problem
-        wavelengths = [
-            f"{side * self._medium.largest_k / (2 * np.pi):,.4g}" for side in problem.extent
-        ]
-        memory.require(
-            memory.working_bytes(problem, mesh, self._cell_points, dtype),
-            f"a mesh of {mesh.x.elements:,} × {mesh.z.elements:,} elements",
-            f"The domain spans {' × '.join(wavelengths)} of its shortest wavelengths: check that "
-            "spacing is in m and frequency in Hz. Else lower the frequency, take a smaller "
-            "window, or ask for less accuracy.",
-        )
+        needed = memory.working_bytes(self._problem, mesh, self._cell_points, dtype)
+        what = f"a mesh of {mesh.x.elements:,} × {mesh.z.elements:,} elements"
+        memory.require(needed, what, self._advice)

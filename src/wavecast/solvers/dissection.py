@@ -117,7 +117,7 @@ def _tree(mesh: Mesh) -> Indices:
             elements = [i * mesh.x.elements + j for i in z for j in x]
             children = [add(element, -1, depth + 1) for element in elements]
             children += [add(-1, edge, depth + 1) for e in elements for edge in edges_of.get(e, ())]
-        elif len(z) > len(x):
+        elif len(z) >= len(x):  # on a tie, keep a line of receivers on one side of the cut
             children = [box(half, x, depth + 1) for half in _halves(z)]
         else:
             children = [box(z, half, depth + 1) for half in _halves(x)]

@@ -14,7 +14,6 @@ from wavecast.solvers.elimination import Factors, eliminate
 from wavecast.solvers.simd import aligned_empty, padded
 from wavecast.solvers.system import System
 
-
 KEPT_BYTES = 32 * 2**20
 
 

@@ -28,6 +28,7 @@ from wavecast.solvers.simd import (
     lanes,
     load,
     store,
+    zeros,
 )
 from wavecast.solvers.system import System
 
@@ -35,11 +36,12 @@ from wavecast.solvers.system import System
 class Patches(NamedTuple):
     """One axis of every source's patch. All patches have the same count of elements."""
 
-    kernels: NDArray[Any]  # (distinct coordinate, power of iκ, time, node + END_COLUMNS)
+    kernels: NDArray[Any]  # (distinct coordinate, power of iκ × length, time, node + END_COLUMNS)
     basis: NDArray[Any]  # (node, padded slot)
     node_weights: NDArray[Any]
     sources: Indices  # (source, the columns below)
     slots: int
+    length: float  # that makes κ a phase, and all the powers' terms of one size
 
 
 KERNEL, FIRST_NODE, FIRST_SLOT, NEAR_START, NEAR_END = range(5)
@@ -71,8 +73,9 @@ def _patches(
         return np.concatenate([nodal.reshape(IMAGE_TERMS, len(times), -1), ends, slopes], axis=-1)
 
     kernels = np.array([projected(*pair) for pair in zip(distinct, first * axis.step, strict=True)])
+    kernels /= reach ** np.arange(IMAGE_TERMS)[:, None, None]
     # Products of smaller numbers would be subnormal, and slow.
-    kernels[abs(kernels) < 1e-15 * abs(kernels).max(axis=(2, 3), keepdims=True)] = 0
+    kernels[abs(kernels) < 1e-15 * abs(kernels[:, 0]).max()] = 0
     starts = first[which] * len(axis.scheme.nodes), axis.element_slots[first[which], 0]
     near = (sources < reach) & (not free_start), axis.length - sources < reach
     return Patches(
@@ -81,6 +84,7 @@ def _patches(
         patch.node_weights.astype(dtype),
         np.column_stack([which, *starts, *near]),
         patch.slots,
+        reach,
     )
 
 
@@ -138,8 +142,8 @@ def _loads(
         across, density = corner(down, count, 0), corner(down, 2 * count, 0)
         for t in range(count):
             weight = times[1, t] * math.exp(kappa[s] ** 2 * times[0, t])
-            _evaluate(corner(down, t, 0), z, s, t, kappa[s], weight)
-            _evaluate(corner(across, t, 0), x, s, t, kappa[s], 1.0)
+            _evaluate(corner(down, t, 0), z, s, t, kappa[s] * z.length, weight)
+            _evaluate(corner(across, t, 0), x, s, t, kappa[s] * x.length, 1.0)
 
         for i in range(2 * rows * width):
             density.data[i] = 0
@@ -183,15 +187,16 @@ def _loads(
 
 
 @inlined
-def _evaluate(row: View, axis: Patches, source: int, time: int, kappa: float, scale: float) -> None:
-    """The kernel at one time: its three powers of iκ, summed."""
+def _evaluate(row: View, axis: Patches, source: int, time: int, phase: float, scale: float) -> None:
+    """The kernel at one time: a polynomial in i × phase, of which only a side needs all terms."""
     _, powers, times, width = axis.kernels.shape
     terms = at(axis.kernels, (axis.sources[source, KERNEL] * powers * times + time) * width)
     for j in range(0, width, lanes(terms)):
-        even = scale * load(terms, j) - scale * kappa**2 * load(terms, 2 * times * width + j)
-        store(row.data, j, even)
-        if row.imag:
-            store(row.data, row.imag + j, scale * kappa * load(terms, times * width + j))
+        re = im = zeros(terms)
+        for power in range(powers - 1 if row.imag else 0, -1, -1):
+            re, im = load(terms, power * times * width + j) - phase * im, phase * re
+        store(row.data, row.imag + j, scale * im)
+        store(row.data, j, scale * re)
 
 
 @inlined

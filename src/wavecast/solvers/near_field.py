@@ -7,7 +7,7 @@ With H_t the heat kernel of the rectangle, and κ the wavenumber at the source, 
 S has the logarithm of the Green's function, and vanishes a few widths 2√T away. The rest,
 G - S, is smooth, and is what the mesh solves for. H_t is a product of one kernel for each axis,
 made by images: a negative one in the free surface, and in an absorbing side a positive one
-with a tail, here taken to second order in iκ.
+with a tail, here taken to fourth order in iκ.
 """
 
 import numpy as np
@@ -16,7 +16,10 @@ from scipy.special import erfc
 from wavecast.solvers.schemes import Array, gauss
 
 # Powers of iκ in an axis's kernel.
-IMAGE_TERMS = 3
+IMAGE_TERMS = 5
+# Powers of κ² t in the exponential: enough for κ × width up to 3.
+EXPONENTIAL_TERMS = 16
+PAIRS_AT_ONCE = 2048
 
 
 def heat_kernel(
@@ -29,8 +32,11 @@ def heat_kernel(
         return np.exp(-((distance / root) ** 2)) / (np.sqrt(np.pi) * root)
 
     def absorbed(distance: Array) -> Array:
-        image, tail = gaussian(distance), erfc(distance / root)
-        return np.stack([image, tail, root**2 * image - distance * tail])
+        # The tail is 2iκ ∫ exp(iκy) gaussian(distance + y) dy; its terms are repeated integrals.
+        terms = [2 * gaussian(distance), erfc(distance / root)]
+        for m in range(1, IMAGE_TERMS - 1):
+            terms.append((root**2 / 2 * terms[-2] - distance * terms[-1]) / m)
+        return np.stack([terms[0] / 2, *terms[1:]])
 
     terms = absorbed(2 * length - positions - source)
     if free_start:
@@ -47,26 +53,41 @@ def series(points: Array, sources: Array, extent: tuple[float, float], width: fl
 
     Rows are (x, z) in m, and no point is at its source.
     """
-    exponential_terms = 16  # enough for κ × width up to 4
     squares = ((points - sources) ** 2).sum(axis=1)
-    coefficients = np.zeros((len(points), 2 * (IMAGE_TERMS - 1 + exponential_terms)))
+    coefficients = np.zeros((len(points), 2 * (IMAGE_TERMS - 1 + EXPONENTIAL_TERMS)))
     places, weights = gauss(10)
-    # Integrate in log t, a factor of e³ at a time, until the kernel has not yet reached a point.
-    end, pairs = width**2 / 4, np.arange(len(points))
-    while len(pairs):
-        times = end * np.exp(-3 * places)
-        x, z = (
-            heat_kernel(points[pairs, i], sources[pairs, i], times, extent[i], free_start=i == 1)
-            / width ** np.arange(IMAGE_TERMS)[:, None, None]
-            for i in (0, 1)
-        )
-        ratios = -times[:, None] / width**2 / np.arange(1, exponential_terms)
-        exponential = np.cumprod(np.column_stack([3 * weights * times, ratios]), axis=1)
-        for m in range(2 * IMAGE_TERMS - 1):
-            product = sum(x[i] * z[m - i] for i in range(IMAGE_TERMS) if 0 <= m - i < IMAGE_TERMS)
-            coefficients[pairs, m : m + 2 * exponential_terms : 2] += (
-                np.transpose(product) @ exponential
+    for start in range(0, len(points), PAIRS_AT_ONCE):
+        # Integrate in log t, a factor of e³ at a time, until the kernel has not reached a point.
+        end, pairs = width**2 / 4, np.arange(start, min(start + PAIRS_AT_ONCE, len(points)))
+        while len(pairs):
+            times = end * np.exp(-3 * places)
+            x, z = (
+                _axis_kernels(points[pairs], sources[pairs], i, times, extent, width)
+                for i in (0, 1)
             )
-        end *= np.exp(-3)
-        pairs = pairs[squares[pairs] < 100 * end]
+            ratios = -times[:, None] / width**2 / np.arange(1, EXPONENTIAL_TERMS)
+            exponential = np.cumprod(np.column_stack([3 * weights * times, ratios]), axis=1)
+            product = np.zeros((2 * IMAGE_TERMS - 1, len(times), len(pairs)))
+            for m, term in enumerate(x):
+                product[m : m + IMAGE_TERMS] += term * z
+            sums = np.zeros((coefficients.shape[1], len(pairs)))
+            for m, term in enumerate(product):
+                sums[m : m + 2 * EXPONENTIAL_TERMS : 2] += exponential.T @ term
+            coefficients[pairs] += sums.T
+            end *= np.exp(-3)
+            pairs = pairs[squares[pairs] < 100 * end]
     return coefficients
+
+
+def _axis_kernels(
+    points: Array,
+    sources: Array,
+    axis: int,
+    times: Array,
+    extent: tuple[float, float],
+    width: float,
+) -> Array:
+    # On a grid or a line, most pairs repeat another's coordinates.
+    distinct, which = np.unique(points[:, axis] + 1j * sources[:, axis], return_inverse=True)
+    terms = heat_kernel(distinct.real, distinct.imag, times, extent[axis], free_start=axis == 1)
+    return (terms / width ** np.arange(IMAGE_TERMS)[:, None, None]).take(which, axis=2)

@@ -56,8 +56,8 @@ class Problem:
 
     @property
     def reach_in_widths(self) -> float:
-        """How far a near field is kept: until a Gaussian is a thousandth of the tolerance."""
-        return float(np.sqrt(np.log(1e3 / self.tolerance)))
+        """How far a near field is kept: until a Gaussian is a 30th of the tolerance."""
+        return float(np.sqrt(np.log(30 / self.tolerance)))
 
     @cached_property
     def _source_cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:

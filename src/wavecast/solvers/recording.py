@@ -76,6 +76,7 @@ def _complete(
 def _pairs_within(reach: float, sources: Array, receivers: Array) -> Indices:
     """Rows of (source, receiver)."""
     x, z = receivers.T.copy()
+    z[z == 0] = np.inf  # S is 0 on the free surface
     near = [np.flatnonzero((x - at_x) ** 2 + (z - at_z) ** 2 < reach**2) for at_x, at_z in sources]
     source = np.arange(len(sources)).repeat([len(found) for found in near])
     return np.column_stack([source, np.concatenate(near)])

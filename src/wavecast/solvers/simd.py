@@ -2,7 +2,7 @@
 
 LLVM's own vectoriser does not keep a tile of sums in registers, and leaves the short rows of
 small matrices to scalar code. These few operations let the kernels say what they mean. The
-functions marked `intrinsic` exist only inside compiled code, and none of them checks bounds.
+functions marked `operation` exist only inside compiled code, and none of them checks bounds.
 """
 
 import hashlib
@@ -13,9 +13,10 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import (
     intrinsic,
     lower_builtin,
@@ -28,7 +29,10 @@ from numpy.typing import DTypeLike, NDArray
 
 type Pointer = Any
 
-VECTOR_BYTES = 64 if binding.get_host_cpu_features().get("avx512f") else 32
+_FEATURES = numba.config.CPU_FEATURES  # None, unless the user compiles for another processor
+VECTOR_BYTES = (
+    64 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 32
+)
 # Rows are padded to this many numbers, a whole count of vectors in every precision.
 PAD = 16
 
@@ -56,6 +60,8 @@ loop_kernel = _compiler(entry=True, _nrt=False, fastmath={"contract", "reassoc",
 #: For functions that only compiled code calls. A subroutine may allocate.
 subroutine = _compiler(entry=False)
 inlined = _compiler(entry=False, _nrt=False, forceinline=True)
+#: For functions that write LLVM instructions. Callers leave out the first argument.
+operation: Callable[..., Any] = intrinsic
 
 
 def lane_count(dtype: DTypeLike) -> int:
@@ -110,13 +116,13 @@ def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
     return builder.shuffle_vector(first, empty, _lane_numbers([0] * lanes))
 
 
-def _define_arithmetic(operation: Any, instruction: str) -> None:
-    @type_callable(operation)
+def _define_arithmetic(symbol: Any, instruction: str) -> None:
+    @type_callable(symbol)
     def infer(context: Any) -> Any:
         return lambda left, right: right if isinstance(right, Vector) else None
 
-    @lower_builtin(operation, Vector, Vector)
-    @lower_builtin(operation, types.Number, Vector)
+    @lower_builtin(symbol, Vector, Vector)
+    @lower_builtin(symbol, types.Number, Vector)
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (left, right), (left_type, vector) = values, signature.args
         if left_type != vector:
@@ -130,7 +136,7 @@ _define_arithmetic(operator.sub, "fsub")
 _define_arithmetic(operator.mul, "fmul")
 
 
-@intrinsic
+@operation
 def at(typing: Any, data: Any, offset: Any) -> Any:
     """A pointer `offset` numbers into a contiguous array, or past another pointer.
 
@@ -146,21 +152,21 @@ def at(typing: Any, data: Any, offset: Any) -> Any:
     return types.CPointer(data.dtype)(data, types.intp), generate
 
 
-@intrinsic
+@operation
 def lanes(typing: Any, data: Any) -> Any:
     """How many of these numbers a vector holds."""
     count = Vector(data.dtype).lanes
     return types.intp(data), lambda context, *_: context.get_constant(types.intp, count)
 
 
-@intrinsic
+@operation
 def zeros(typing: Any, data: Any) -> Any:
     """A vector of zeros in the precision of `data`."""
     vector = Vector(data.dtype)
     return vector(data), lambda context, *_: context.get_constant_null(vector)
 
 
-@intrinsic
+@operation
 def load(typing: Any, pointer: Any, offset: Any) -> Any:
     vector = Vector(pointer.dtype)
 
@@ -172,7 +178,7 @@ def load(typing: Any, pointer: Any, offset: Any) -> Any:
     return vector(pointer, types.intp), generate
 
 
-@intrinsic
+@operation
 def store(typing: Any, pointer: Any, offset: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = builder.gep(values[0], [values[1]], inbounds=True)
@@ -181,7 +187,7 @@ def store(typing: Any, pointer: Any, offset: Any, vector: Any) -> Any:
     return types.none(pointer, types.intp, Vector(pointer.dtype)), generate
 
 
-@intrinsic
+@operation
 def keep(typing: Any, vector: Any, start: Any, stop: Any) -> Any:
     """The vector with zeros outside lanes start ≤ lane < stop."""
 
@@ -196,7 +202,7 @@ def keep(typing: Any, vector: Any, start: Any, stop: Any) -> Any:
     return vector(vector, types.int32, types.int32), generate
 
 
-@intrinsic
+@operation
 def total(typing: Any, vector: Any) -> Any:
     """The sum of the lanes."""
 
