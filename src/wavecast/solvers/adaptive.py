@@ -1,5 +1,6 @@
 """One medium, solved on finer meshes until its error is within the tolerance."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from wavecast.solvers import memory, resolution, schemes
 from wavecast.solvers.correction import ResidualTooLarge, norm
 from wavecast.solvers.factorisation import Workspace, factorise
 from wavecast.solvers.mesh import Mesh
-from wavecast.solvers.problem import SOURCE_GROUP, Problem, discretisation, source_group
+from wavecast.solvers.problem import SOURCE_GROUP, Problem, discretisation, recording, source_group
 from wavecast.solvers.sweeps import CORRECTED, Pressures, Sweep
 from wavecast.solvers.system import make_system
 
@@ -119,7 +120,8 @@ class MediumSolver:
         for start in range(0, len(kappa), SOURCE_GROUP):
             members = range(start, min(start + SOURCE_GROUP, len(kappa)))
             group = source_group(problem, shared, members, width)
-            task = group, kappa[start : members.stop], self._out[start : members.stop]
+            near = recording(problem, members, width)
+            task = group, near, kappa[start : members.stop], self._out[start : members.stop]
             if len(members) < MANY_SOURCES:
                 errors.append(sweep.one_at_a_time(*task))
                 continue
@@ -129,7 +131,7 @@ class MediumSolver:
                 if dtype is np.float32:  # factorising again in double is quicker than refining each
                     raise
                 errors.append(sweep.one_at_a_time(*task))
-        return max(errors)
+        return math.sqrt(sum(error**2 for error in errors) / len(errors))
 
     def _require_memory(self, mesh: Mesh, dtype: type[np.floating]) -> None:
         needed = memory.working_bytes(self._problem, mesh, self._cell_points, dtype)

@@ -27,6 +27,8 @@ from wavecast.solvers.system import System
 
 # Pivots applied to the rest of a front at once: a strip of this many rows stays in the L1 cache.
 PANEL = 96
+# Rows of the rest that they are applied to at once, whose multipliers stay in the L2 cache.
+BAND = 128
 
 
 class Factors(NamedTuple):
@@ -129,10 +131,11 @@ def _eliminate(
                         upper.imag,
                         keep(load(scaled.data, upper.imag), k - j + 1, step),
                     )
-        for j in range(end & -step, size, step):
-            a, b = corner(lower, end, panel), corner(matrix, panel, j)
-            rows = min(size, j + step) - end
-            subtract_product(corner(matrix, end, j), a, b, rows, step, end - panel)
+        for i in range(end, size, BAND):
+            for j in range(i & -step, size, step):
+                a, b = corner(lower, i, panel), corner(matrix, panel, j)
+                rows = min(size, j + step, i + BAND) - i
+                subtract_product(corner(matrix, i, j), a, b, rows, step, end - panel)
 
 
 @inlined

@@ -14,6 +14,8 @@ from wavecast.solvers.simd import at, kernel, padded
 
 # Scattered points are read this many at a time, from the grid of all their x and all their z.
 SCATTERED_GROUP = 128
+# Fields are read in runs of about this many values, which stay in the L2 cache.
+CACHED_VALUES = 2**16
 
 
 class _Grid(NamedTuple):
@@ -42,7 +44,10 @@ class Interpolation:
         if out is None:
             out = np.empty((len(fields), self.count), np.result_type(fields, 1j))
         for z, x, points, places in self._grids:
-            _pick(map_axes(z, x, fields.reshape(-1, *fields.shape[2:])), places, points, out)
+            step = max(1, CACHED_VALUES // (z.rows * padded(x.rows)))
+            for i in range(0, len(fields), step):
+                grids = map_axes(z, x, fields[i : i + step].reshape(-1, *fields.shape[2:]))
+                _pick(grids, places, points, out[i : i + step])
         return out
 
 

@@ -20,7 +20,7 @@ from wavecast.solvers.schemes import Array
 # Sources that share one pass over the factors. More would outgrow the caches.
 SOURCE_GROUP = 64
 # For each of the three kinds of set-up.
-CACHE_BYTES = 64 * 2**20
+CACHE_BYTES = 128 * 2**20
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,12 @@ class SourceGroup:
         self, problem: Problem, shared: Discretisation, members: range, width: float
     ) -> None:
         reach = width * problem.reach_in_widths
-        self.recording = _recording(problem, members, width)
         self.loads = Loads(shared, problem.sources[members], width, reach)
-        receivers, discs, axis = problem.receivers, self.recording.disc_points, shared.mesh.z
+        receivers, discs, axis = (
+            problem.receivers,
+            recording(problem, members, width).disc_points,
+            shared.mesh.z,
+        )
         elements, _ = axis.locate(np.unique(np.r_[receivers[:, 1], discs[:, 1]]))
         #: The rows of the mesh's grid that the receivers read, and all their places.
         self.rows = np.unique(axis.element_slots[elements])
@@ -129,7 +132,7 @@ def source_group(
 
 
 @_kept
-def _recording(problem: Problem, members: range, width: float) -> Recording:
+def recording(problem: Problem, members: range, width: float) -> Recording:
     radius, reach = min(problem.spacing) / 2, width * problem.reach_in_widths
     sources = problem.sources[members]
     return Recording(sources, problem.receivers, problem.extent, radius, width, reach)

@@ -25,6 +25,7 @@ class Medium:
     largest_k: float
     mean_k: float
     effective_k: float  # a mean that leans to the slowest parts, where the error arises
+    crossing_phase: float  # in radians, across a square of the domain's area
     roughness: float  # of k², over about a twelfth of a wavelength
     cell_contrast: float  # the largest ratio of neighbouring speeds
 
@@ -36,7 +37,8 @@ def describe(speed: NDArray[np.floating], problem: Problem) -> Medium:
     mean, effective, roughness, contrast = _statistics(
         relative_k, *(largest_k * step for step in problem.spacing)
     )
-    return Medium(largest_k, largest_k * mean, largest_k * effective, roughness, contrast)
+    phase = largest_k * mean * math.sqrt(math.prod(problem.extent))
+    return Medium(largest_k, largest_k * mean, largest_k * effective, phase, roughness, contrast)
 
 
 @loop_kernel
@@ -49,7 +51,7 @@ def _statistics(k: NDArray[np.float32], x_phase: float, z_phase: float) -> tuple
             square = row[j] * row[j]
             row_second += square
             row_eighth += (square * square) * (square * square)
-        second, eighth = second + row_second, eighth + row_eighth
+        second, eighth = second + float(row_second), eighth + float(row_eighth)
     effective = (eighth / k.size) ** (1 / 8)
 
     roughness, contrast = 0.0, np.float32(1)
@@ -93,6 +95,7 @@ def element_size(medium: Medium, order: int, width: float, error: float) -> floa
     A smooth wave converges as (e k h / 4 (order + 1))^(order + 1), and what a rough medium
     scatters as h³. The constants are fitted to Matérn fields, layers, salt and white noise.
     """
+    error /= max(1, medium.crossing_phase / 50) ** 0.6  # errors of phase add up along a ray
     k = max(medium.effective_k, 0.55 * NEAR_FIELD_PHASE / width)
     smooth = 1.12 * math.e / (4 * (order + 1)) * (0.4 / error) ** (1 / (order + 1))
     roughness = medium.roughness * (medium.effective_k / k) ** 2
@@ -137,6 +140,5 @@ def conditioning(medium: Medium, mesh: Mesh) -> float:
 
 def single_precision_will_do(medium: Medium, mesh: Mesh, tolerance: float) -> bool:
     """Rounding the stiffness shifts k² alike in every element, and that adds up along a ray."""
-    phase = medium.mean_k * math.sqrt(mesh.x.length * mesh.z.length)
-    rounding = float(np.finfo(np.float32).eps) * conditioning(medium, mesh) * (4 + phase)
-    return rounding < tolerance / 5
+    growth = conditioning(medium, mesh) * (4 + medium.crossing_phase)
+    return float(np.finfo(np.float32).eps) * growth < tolerance / 5

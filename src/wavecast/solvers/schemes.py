@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
-type Array = NDArray[np.float64]
+type Array = NDArray[np.floating]
 
 # Finite differences are eliminated in square patches of this many steps, which fill whole vectors.
 PATCH_STEPS = 7
@@ -71,7 +71,7 @@ def lagrange(nodes: Array, points: Array, derivative: int = 0) -> Array:
     """(points, nodes): the polynomials that are 1 at one node of [0, 1] and 0 at the others."""
     coefficients = np.linalg.inv(legendre.legvander(2 * nodes - 1, len(nodes) - 1))
     coefficients = legendre.legder(coefficients, derivative, scl=2)
-    return legendre.legvander(2 * points - 1, len(coefficients) - 1) @ coefficients
+    return np.dot(legendre.legvander(2 * points - 1, len(coefficients) - 1), coefficients)
 
 
 def _polynomial_scheme(

@@ -29,7 +29,8 @@ from numpy.typing import DTypeLike, NDArray
 
 type Pointer = Any
 
-_FEATURES = numba.config.CPU_FEATURES  # None, unless the user compiles for another processor
+# None, unless the user compiles for another processor.
+_FEATURES = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
 VECTOR_BYTES = (
     64 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 32
 )
@@ -45,9 +46,10 @@ def _compiler(*, entry: bool, **options: Any) -> Callable[[Callable[..., Any]], 
     def compiled(function: Callable[..., Any]) -> Any:
         # Numba's cache misses edits to other files, whose code is compiled into this function.
         function.__qualname__ += f"_{_SOURCES}"
-        common = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}, "_nrt": True}
-        wrappers = {"no_cpython_wrapper": not entry, "no_cfunc_wrapper": True}
-        return numba.njit(function, cache=entry, **wrappers, **common | options)
+        settings: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+        settings |= {"cache": entry, "no_cpython_wrapper": not entry, "no_cfunc_wrapper": True}
+        settings |= {"_nrt": True, **options}
+        return numba.njit(function, **settings)
 
     return compiled
 

@@ -11,6 +11,7 @@ from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.elimination import Factors
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.problem import SOURCE_GROUP, SourceGroup
+from wavecast.solvers.recording import Recording
 from wavecast.solvers.schemes import Array
 from wavecast.solvers.simd import aligned_empty, aligned_zeros, at, kernel, padded
 from wavecast.solvers.substitution import substitute_many
@@ -38,7 +39,9 @@ class Sweep:
     factors: Factors
     allowed: float
 
-    def one_at_a_time(self, group: SourceGroup, kappa: Array, out: Pressures) -> float:
+    def one_at_a_time(
+        self, group: SourceGroup, recording: Recording, kappa: Array, out: Pressures
+    ) -> float:
         """Each field is checked and corrected. The size of the correction bounds what is left."""
         loads = group.loads(self.system, kappa)
         fields, changes = aligned_empty((2, len(loads), 2, *group.wanted.shape), loads.dtype)
@@ -48,11 +51,13 @@ class Sweep:
             field.take(group.rows, 1, fields[source], "clip")
             change.take(group.rows, 1, changes[source], "clip")
             estimate = max(estimate, self._whole_field_error(group, field, change))
-        group.recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
+        recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
         pairs = zip(group.at_receivers(changes), out, strict=True)
         return CORRECTED * max(estimate, *(_ratio(norm(change), norm(p)) for change, p in pairs))
 
-    def all_at_once(self, group: SourceGroup, kappa: Array, out: Pressures) -> float:
+    def all_at_once(
+        self, group: SourceGroup, recording: Recording, kappa: Array, out: Pressures
+    ) -> float:
         """Solve only between sources and receivers, and check a random sum of the answers.
 
         By linearity that sum must match the checked solution for the same sum of loads. The
@@ -64,16 +69,16 @@ class Sweep:
         substitute_many(self.factors, way, values)
         fields = aligned_empty((len(loads), 2, *group.wanted.shape), loads.dtype)
         _gather(values, group.wanted, way.row_of, fields)
-        smooth = group.at_receivers(fields, out).copy()
-        group.recording.complete(out, group.in_discs(fields), kappa)
+        recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
 
         sizes = np.sqrt(np.einsum("sr,sr->s", out.view(float), out.view(float)))
         # Weak sources count as much as strong ones.
         weights = _RANDOM_PHASES[: len(loads)] * (sizes.min() / sizes if sizes.min() else 1)
         # The others were not refined, so their sum must pass without.
         field, change = self._solve(group, loads, weights, refinements=0)
-        (expected,) = group.at_receivers(field.take(group.rows, 1)[None])
-        ratio = _ratio(norm(np.einsum("s,sr", weights, smooth) - expected), norm(weights * sizes))
+        difference = field.take(group.rows, 1)
+        _subtract_fields(fields, weights.astype(np.result_type(fields, 1j)), difference)
+        ratio = _ratio(norm(group.at_receivers(difference[None])), norm(weights * sizes))
         return UNCORRECTED * max(ratio, self._whole_field_error(group, field, change))
 
     def _solve(
@@ -116,6 +121,17 @@ def _add_loads(
             value = weight * complex(load[i], load[size + i])
             re[where[i]] += value.real
             im[where[i]] += value.imag
+
+
+@kernel
+def _subtract_fields(fields: NDArray[Any], weights: NDArray[Any], total: NDArray[Any]) -> None:
+    size = total.size // 2
+    re, im = at(total, 0), at(total, size)
+    for source in range(len(fields)):
+        field, weight = at(fields, 2 * source * size), weights[source]
+        for i in range(size):
+            re[i] -= weight.real * field[i] - weight.imag * field[size + i]
+            im[i] -= weight.real * field[size + i] + weight.imag * field[i]
 
 
 @kernel
