@@ -16,8 +16,6 @@ dependencies:
   - pyyaml
   - safetensors
   - scipy>=1.15
-  - threadpoolctl
-  - tqdm
   - xarray>=2025.1
   - zarr>=3.2
   - pip

@@ -71,6 +71,7 @@ class Surrogate:
         values = survey.checked_speed(_plain(speed))
         shape = values.shape[-2:]
         extent = self._checked_extent(shape, _plain(spacing))
+        survey.check_labels(speed, survey.checked_spacing(_plain(spacing)))
         self._check_frequency(_plain(frequency))
         chosen = self._source_indices(_plain(sources))
         points = None

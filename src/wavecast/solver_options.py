@@ -1,9 +1,8 @@
 """The solver's settings and their limits. Light to import, so that a config can be checked."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
 
+from wavecast.arguments import checked_whole
 from wavecast.survey import checked_positive
 
 METHODS = ("auto", "hdg", "fd")
@@ -32,7 +31,7 @@ class Options:
         if self.order is not None:
             if self.method != "hdg":
                 raise ValueError(f"order is for method='hdg'. Leave it out for {self.method!r}.")
-            check_count(self.order, "order", HIGHEST_HDG_ORDER)
+            checked_whole(self.order, "order", most=HIGHEST_HDG_ORDER)
         if self.mesh_size is not None:
             if self.method == "auto":
                 raise ValueError(
@@ -40,8 +39,3 @@ class Options:
                     "or choose method='hdg' or 'fd'."
                 )
             checked_positive(self.mesh_size, "mesh_size")
-
-
-def check_count(value: Any, name: str, most: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
-        raise ValueError(f"{name} is {value!r}, but must be a whole number from 1 to {most}.")

@@ -16,6 +16,8 @@ EDGE_SLACK = 1e-6
 def _real_array(value: Any, name: str) -> NDArray[Any]:
     try:
         array = np.asarray(value)
+    except RuntimeError:  # torch's refusal to drop a gradient
+        raise ValueError(f"{name} wants a gradient, and none is given. Detach it.") from None
     except ValueError as error:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
     if array.dtype.kind not in "iuf":
@@ -53,6 +55,26 @@ def checked_speed(speed: ArrayLike) -> NDArray[np.floating]:
     if array.size and not (array.min() >= SLOWEST_SPEED and array.max() <= FASTEST_SPEED):
         raise ValueError(_speed_fault(array))
     return array if array.dtype.kind == "f" else array.astype(float)
+
+
+def check_labels(speed: Any, spacing: tuple[float, float]) -> None:
+    """Refuse an xarray whose own dimensions or coordinates say that it would be misread."""
+    dimensions = tuple(getattr(speed, "dims", ()))
+    for name, place, step in (("z", -2, spacing[1]), ("x", -1, spacing[0])):
+        if name not in dimensions:
+            continue
+        if dimensions[place] != name:
+            raise ValueError(
+                f"speed has dimensions {dimensions}, but they must end with z, x. Transpose it."
+            )
+        given = np.asarray(speed.coords[name]) if name in speed.coords else None
+        if given is not None and not np.allclose(given, step * np.arange(len(given)), 1e-4, 0):
+            raise ValueError(
+                f"speed's {name} runs {given[0]:g}, {given[1]:g} … {given[-1]:g}, but positions "
+                f"are in m from its first node, and the spacing makes them 0, {step:g} … "
+                f"{step * (len(given) - 1):g}. Correct the spacing or the coordinates, or pass "
+                "speed.values to ignore them."
+            )
 
 
 def _speed_fault(speed: NDArray[Any]) -> str:

@@ -79,5 +79,6 @@ def test_a_newer_format_is_refused(tmp_path, write, values):
 def test_other_folders_are_refused(tmp_path):
     with pytest.raises(FileNotFoundError, match="no data set"):
         Store(tmp_path / "absent")
-    with pytest.raises(DamagedDataError, match="not a wavecast data set"):
+    with pytest.raises(ValueError, match="not a wavecast data set") as caught:
         Store(tmp_path)
+    assert "Delete" not in str(caught.value)

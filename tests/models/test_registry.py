@@ -30,9 +30,9 @@ def test_depth_counts_the_blocks_of_all_stages():
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("sfno_eps", {}, "no model named 'sfno_eps'. Did you mean 'sfno_eps_v"),
+        ("sfno_eps", {}, "no model named 'sfno_eps'. Did you mean sfno_eps_v"),
         (None, {}, "Choose from fno, fno_residual"),
-        ("fno", {"widht": 8}, "no setting 'widht'. Did you mean 'width'"),
+        ("fno", {"widht": 8}, "no setting 'widht'. Did you mean width"),
         ("fno", {"drop_path": 0.1}, "fno has no setting 'drop_path'"),
         ("fno", {"modes": 0}, "modes of fno is 0, but must be a whole number, at least 1"),
         ("fno", {"width": 8.5}, "width of fno is 8.5"),
@@ -40,8 +40,8 @@ def test_depth_counts_the_blocks_of_all_stages():
         ("fno", {"depth": [1, 2]}, "must be a whole number"),
         ("fno", {"padding": -1}, "at least 0"),
         ("sfno", {"activation": "swish"}, "one of gelu, relu, leaky_relu, identity"),
-        ("sfno_eps_v2", {"depth": []}, "or a list of them"),
-        ("sfno_eps_v2", {"depth": [3, 0]}, "or a list of them"),
+        ("sfno_eps_v2", {"depth": []}, "depth of sfno_eps_v2 is .*must be a whole number"),
+        ("sfno_eps_v2", {"depth": [3, 0]}, "depth of sfno_eps_v2 is .*must be a whole number"),
         ("sfno_eps_v2", {"drop_path": 1}, "below 1"),
         ("sfno_eps_v2", {"drop_path": float("nan")}, "below 1"),
     ],

@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import time
 import tracemalloc
 
 import numpy as np
 import pytest
+import xarray as xr
 
 from wavecast import sample_speeds, solve
 from wavecast.solvers import adaptive, memory
@@ -85,6 +87,13 @@ def test_a_first_mesh_that_is_too_coarse_is_refined(monkeypatch, relative_error)
     assert relative_error(solve(**JOB), true) < 1e-3
 
 
+LABELLED = xr.DataArray(SPEEDS[0], {"z": 10 * np.arange(30), "x": 10 * np.arange(44)})
+
+
+def test_an_xarray_gives_its_values_field():
+    assert np.array_equal(solve(**JOB | {"speed": LABELLED}), solve(**JOB))
+
+
 def spoilt(value):
     speed = SPEEDS[0].copy()
     speed[4, 7] = value
@@ -102,6 +111,10 @@ def spoilt(value):
         ({"speed": SPEEDS[0] / 1000}, "km/s"),
         ({"speed": [SPEEDS[0], SPEEDS[1] / 1000]}, r"speed\[1, 0, 0\].*km/s"),
         ({"speed": np.ma.masked_greater(SPEEDS[0], 4000)}, "masked"),
+        ({"speed": LABELLED.T}, "must end with z, x"),
+        ({"speed": LABELLED[::-1]}, "z runs 290, 280"),
+        ({"speed": LABELLED[:, 2:]}, "x runs 20, 30"),
+        ({"speed": LABELLED, "spacing": 20}, "spacing makes them 0, 20"),
         ({"speed": SPEEDS[0] + 0j}, "real numbers"),
         ({"speed": SPEEDS[0, 0]}, "shape"),
         ({"speed": SPEEDS[0, :1]}, "at least 2 nodes"),
@@ -156,6 +169,30 @@ def test_the_memory_estimate_is_near_the_peak(change, monkeypatch):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert 0.9 * peak < max(asked) < 2.5 * peak
+
+
+def test_threads_take_turns_when_memory_holds_only_one_solve(monkeypatch):
+    monkeypatch.setattr(memory, "working_bytes", lambda *_: 6e8)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 1e9)
+    inside, counts, factorise = [], [], adaptive.factorise
+
+    def watched(*task):
+        inside.append(1)
+        time.sleep(0.02)
+        counts.append(len(inside))
+        inside.pop()
+        return factorise(*task)
+
+    monkeypatch.setattr(adaptive, "factorise", watched)
+    solve(**JOB | {"speed": SPEEDS}, threads=4)
+    assert set(counts) == {1}
+
+
+def test_a_tensor_that_wants_a_gradient_is_refused():
+    import torch
+
+    with pytest.raises(ValueError, match="gradient"):
+        solve(**JOB | {"speed": torch.tensor(SPEEDS[0], requires_grad=True)})
 
 
 def test_a_solve_does_not_import_torch():

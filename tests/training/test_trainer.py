@@ -26,6 +26,7 @@ TASK = WavefieldTask(
     receiver_shape=(8, 8),
 )
 RECIPE = {"epochs": 4, "batch_size": 5, "learning_rate": 0.02, "decay_every": 3}
+FINISHED = {"model.safetensors", "history.csv", "checkpoint.safetensors"}
 
 
 def samples(count, seed):
@@ -83,7 +84,7 @@ def unbroken(tmp_path_factory):
 def test_a_run_learns_and_leaves_its_weights_and_history(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(progress, "BATCH_LINE_SECONDS", 0)
     run(tmp_path, {"epochs": 20, "decay_every": 8}, provenance={"study": "toy"}, label="toy/v2")
-    assert {path.name for path in tmp_path.iterdir()} == {"model.safetensors", "history.csv"}
+    assert {path.name for path in tmp_path.iterdir()} == FINISHED
     history = pd.read_csv(tmp_path / "history.csv")
     assert list(history) == ["epoch", "learning_rate", "train_loss", "validation_loss", "seconds"]
     assert history.epoch.tolist() == list(range(1, 21))
@@ -121,6 +122,14 @@ def test_an_interrupted_run_ends_as_the_unbroken_one(
     pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 
 
+def test_a_finished_run_is_not_trained_again(tmp_path, unbroken, monkeypatch):
+    run(tmp_path)
+    (tmp_path / "model.safetensors").unlink()
+    monkeypatch.setattr(loop, "training_step", None)
+    run(tmp_path)
+    assert weights(tmp_path) == weights(unbroken)
+
+
 def test_a_run_killed_while_it_writes_a_checkpoint_ends_as_the_unbroken_one(tmp_path, unbroken):
     command = [sys.executable, __file__, str(tmp_path), str(torch.get_num_threads())]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as victim:
@@ -132,7 +141,7 @@ def test_a_run_killed_while_it_writes_a_checkpoint_ends_as_the_unbroken_one(tmp_
     assert load_tensors(tmp_path / "checkpoint.safetensors", "")[1]["position"]["step"] == 7
     run(tmp_path)
     assert weights(tmp_path) == weights(unbroken)
-    assert {path.name for path in tmp_path.iterdir()} == {"model.safetensors", "history.csv"}
+    assert {path.name for path in tmp_path.iterdir()} == FINISHED
 
 
 def test_a_run_stopped_after_its_last_epoch_only_writes_its_results(tmp_path, unbroken, capsys):

@@ -52,6 +52,12 @@ def test_a_bad_config_stops_before_any_job_with_a_short_message(workflow):
     assert len(console.splitlines()) <= 4
 
 
+def test_a_deleted_data_set_is_remade_as_the_message_says(workflow):
+    shutil.rmtree(workflow.folder / "data/tiny/15hz/family_2.zarr")
+    assert "solved" not in workflow.run("data")
+    assert (workflow.folder / "data/tiny/15hz/family_2.zarr/zarr.json").exists()
+
+
 def test_a_failing_jobs_cause_is_on_the_console(workflow):
     (workflow.folder / "data/tiny/15hz/test.zarr/pressure/c/0/0/0/0").unlink()
     target = "results/tiny/evaluations/15hz/seed_1/test.csv"

@@ -7,7 +7,7 @@ import sys
 from filelock import FileLock, Timeout
 
 from wavecast.config import ConfigError
-from wavecast.config.repeats import refuse_repeated_keys
+from wavecast.config.presets import check_preset, refuse_repeated_keys
 from wavecast.config.values import NAME
 from wavecast.datasets.shards import SHARD_NAME
 from wavecast.planning.checks import checked_config
@@ -17,6 +17,8 @@ from wavecast.planning.sizes import summary, training_megabytes
 try:
     refuse_repeated_keys(workflow.configfiles)
     plan = Plan(checked_config(config))
+    if workflow.config_settings.configfiles:
+        check_preset(workflow.config_settings.overwrite_config, plan.config)
 except ConfigError as error:
     sys.exit(str(error))
 if workflow.is_main_process:

@@ -2,12 +2,12 @@
 
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
-from difflib import get_close_matches
 from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from wavecast.arguments import choices
 from wavecast.config.schema import Config
 
 MOST_FAULTS = 10
@@ -42,15 +42,10 @@ def parse_config(raw: Mapping[str, Any]) -> Config:
         raise ConfigError(map(_sentence, error.errors())) from None
 
 
-def choices(wrong: object, known: Collection[str]) -> str:
-    """Advice on a name that is not among the known ones."""
-    if near := get_close_matches(str(wrong), known, 1):
-        return f"Did you mean {near[0]}?"
-    return f"Choose from {', '.join(known)}." if known else "None is defined."
-
-
 def _sentence(error: ErrorDetails) -> str:
     location, value = error["loc"], reprlib.repr(error["input"])
+    if error["type"] == "invalid_key" and isinstance(error["input"], int):
+        return f"{_key(location[:-1])}.{value} is not a setting. Write numbers without commas."
     if error["type"] in ("extra_forbidden", "invalid_key"):
         known = _keys_under(location[:-1])
         return f"{_key(location[:-1] + (str(location[-1]),))} is not a setting. " + choices(

@@ -65,7 +65,7 @@ class Dataset(Section):
 class Solver(Section):
     method: Literal["auto", "hdg", "fd"] = "auto"
     tolerance: Annotated[float, Field(gt=0, lt=1), kind.Number] = 1e-3
-    """Relative L2 error of each wavefield."""
+    """Relative L2 error of each sample, over all its sources."""
 
 
 class Training(Section):

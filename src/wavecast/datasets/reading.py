@@ -19,7 +19,7 @@ from wavecast.datasets.format import (
     sample_checksums,
 )
 
-REMEDY = "Delete that folder and run the workflow again to remake it."
+REMEDY = "Delete that folder, and run the workflow with the target `data` to remake it."
 # What zarr raises for bytes that are absent, too few or fail their checksum.
 UNREADABLE = (ValueError, OSError, KeyError, zarr.errors.BaseZarrError)
 
@@ -76,6 +76,7 @@ class Store(Mapping[str, CheckedArray]):
         self.path = Path(path)
         if not self.path.is_dir():
             raise FileNotFoundError(f"There is no data set at {self.path}.")
+        version = None
         try:
             with zarr.config.set({"array.read_missing_chunks": False}):
                 group = zarr.open_group(self.path, mode="r")
@@ -83,9 +84,15 @@ class Store(Mapping[str, CheckedArray]):
                 if version == FORMAT_VERSION:
                     self._open(group)
         except UNREADABLE as error:
+            # Never advise deleting a folder that may be something else.
+            if version != FORMAT_VERSION and not (self.path / CHECKSUMS / "zarr.json").exists():
+                raise ValueError(
+                    f"{self.path} is not a wavecast data set. Give a folder such as "
+                    "data/<study>/<dataset>/train.zarr."
+                ) from None
             raise DamagedDataError(
-                f"{self.path} is not a wavecast data set, or has lost its description, coordinates "
-                f"or checksums, so none of its samples can be read ({error!r}). {REMEDY}"
+                f"{self.path} has lost its description, coordinates or checksums, so none of its "
+                f"samples can be read ({error!r}). {REMEDY}"
             ) from None
         if version != FORMAT_VERSION:
             raise ValueError(

@@ -1,13 +1,13 @@
 """Whittle–Matérn wave speeds (Lara Benitez et al., J. Comput. Phys. 2024, §3.4)."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import psutil
 from numpy.typing import NDArray
 
+from wavecast.arguments import checked_whole
 from wavecast.fields.embedding import embed
 from wavecast.fields.synthesis import Embedding
 from wavecast.seeds import seed_sequence
@@ -54,7 +54,11 @@ def sample_speeds(
     Returns:
         Speeds in m/s, shape (count, nz, nx), row 0 at the surface.
     """
-    count, start, seed = _whole(count, "count"), _whole(start, "start"), _whole(seed, "seed")
+    count, start, seed = (
+        checked_whole(count, "count", least=0),
+        checked_whole(start, "start", least=0),
+        checked_whole(seed, "seed", least=0),
+    )
     ends = None if speed_range is None else _checked_range(speed_range)
     if not isinstance(stream, tuple | list) or not all(isinstance(name, str) for name in stream):
         raise ValueError(f"stream must be a tuple of names, like ('train',), but is {stream!r}.")
@@ -100,12 +104,6 @@ def _stretch(field: NDArray[np.float32], low: np.float32, high: np.float32) -> N
     field.flat[peak] = high
 
 
-def _whole(value: Any, name: str, least: int = 0) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number, {least} or more, but is {value!r}.")
-    return int(value)
-
-
 def _pair(value: Any, name: str, meaning: str) -> tuple[Any, Any]:
     items = value.tolist() if isinstance(value, np.ndarray) else value
     if not isinstance(items, tuple | list) or len(items) != 2:
@@ -114,7 +112,7 @@ def _pair(value: Any, name: str, meaning: str) -> tuple[Any, Any]:
 
 
 def _checked_shape(shape: Any) -> tuple[int, int]:
-    nz, nx = (_whole(nodes, "each of shape", 2) for nodes in _pair(shape, "shape", "nz, nx"))
+    nz, nx = (checked_whole(nodes, "each of shape", 2) for nodes in _pair(shape, "shape", "nz, nx"))
     return nz, nx
 
 

@@ -1,10 +1,12 @@
 """The models' names, their settings, and the values that each setting takes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from difflib import get_close_matches
+from functools import partial
 from importlib import import_module
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from wavecast.arguments import checked_whole, choices
 
 if TYPE_CHECKING:
     from wavecast.models.operator import Operator
@@ -51,19 +53,16 @@ def build_model(name: str, **settings: Any) -> "Operator":
 def model_settings(name: str, /, **settings: Any) -> dict[str, Any]:
     """Every setting of the model, checked, as values that JSON can hold."""
     if not isinstance(name, str) or name not in MODELS:
-        raise ValueError(f"There is no model named {name!r}. {_choices(name, MODELS)}")
+        raise ValueError(f"There is no model named {name!r}. {choices(name, MODELS)}")
     defaults = MODELS[name].defaults
     for key in settings:
         if key not in defaults:
-            raise ValueError(f"{name} has no setting {key!r}. {_choices(key, defaults)}")
+            raise ValueError(f"{name} has no setting {key!r}. {choices(key, defaults)}")
     checked = {}
     for key, default in defaults.items():
         value = settings.get(key, default)
         check = _stages if isinstance(default, tuple) else _CHECKS[key]
-        try:
-            checked[key] = check(value)
-        except ValueError as wanted:
-            raise ValueError(f"{key} of {name} is {value!r}, but must be {wanted}.") from None
+        checked[key] = check(value, f"{key} of {name}")
     return checked
 
 
@@ -84,45 +83,32 @@ def check_grid(shape: Sequence[int], *, modes: int, padding: int) -> None:
         )
 
 
-def _choices(wrong: object, known: Mapping[str, Any]) -> str:
-    guess = "".join(f"Did you mean {key!r}? " for key in get_close_matches(str(wrong), known, 1))
-    return f"{guess}Choose from {', '.join(known)}."
+def _stages(value: Any, name: str) -> list[int]:
+    if isinstance(value, list | tuple) and value:
+        return [checked_whole(depth, f"each {name}") for depth in value]
+    return [checked_whole(value, name)]
 
 
-def _whole(value: Any, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"a whole number, at least {least}")
-    return int(value)
-
-
-def _stages(value: Any) -> list[int]:
-    depths = value if isinstance(value, list | tuple) and value else [value]
-    try:
-        return [_whole(depth) for depth in depths]
-    except ValueError as wanted:
-        raise ValueError(f"{wanted}, or a list of them, one a stage") from None
-
-
-def _rate(value: Any) -> float:
+def _rate(value: Any, name: str) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) < 1:
-        raise ValueError("a number, at least 0 and below 1")
+        raise ValueError(f"{name} is {value!r}, but must be a number, at least 0 and below 1.")
     return float(value)
 
 
-def _activation(value: Any) -> str:
+def _activation(value: Any, name: str) -> str:
     if not isinstance(value, str) or value not in ACTIVATIONS:
-        raise ValueError(f"one of {', '.join(ACTIVATIONS)}")
+        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(ACTIVATIONS)}.")
     return value
 
 
-_CHECKS: dict[str, Callable[[Any], Any]] = {
-    "width": lambda value: _whole(value, least=2),
-    "modes": _whole,
-    "depth": _whole,
-    "padding": lambda value: _whole(value, least=0),
+_CHECKS: dict[str, Callable[[Any, str], Any]] = {
+    "width": partial(checked_whole, least=2),
+    "modes": checked_whole,
+    "depth": checked_whole,
+    "padding": partial(checked_whole, least=0),
     "activation": _activation,
-    "in_channels": _whole,
-    "out_channels": _whole,
-    "expansion": _whole,
+    "in_channels": checked_whole,
+    "out_channels": checked_whole,
+    "expansion": checked_whole,
     "drop_path": _rate,
 }

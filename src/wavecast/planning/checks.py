@@ -1,15 +1,16 @@
 """Refuse, before any job, settings that are each valid but cannot work together."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, get_args
 
+from wavecast.arguments import choices
 from wavecast.config import Config, ConfigError, parse_config
-from wavecast.config.messages import choices
-from wavecast.config.schema import Split
+from wavecast.config.schema import Dataset, Split
 from wavecast.fields.speeds import embedding_for
 from wavecast.models import MODELS, check_grid, model_settings
 from wavecast.solver_options import Options
-from wavecast.survey import SLOWEST_SPEED, checked_sources
+from wavecast.survey import FASTEST_SPEED, SLOWEST_SPEED, checked_sources
 
 SET_BY_THE_DATA = ("in_channels", "out_channels")
 
@@ -53,6 +54,8 @@ def _families(config: Config) -> Iterator[str]:
                 yield f"{stated}, but must rise: [lowest, highest]."
             elif low < SLOWEST_SPEED:
                 yield f"{stated}, which looks like km/s. Give m/s: multiply by 1000."
+            elif high > FASTEST_SPEED:
+                yield f"{stated}, faster than any solid. Give m/s."
 
 
 def _datasets(config: Config) -> Iterator[str]:
@@ -107,6 +110,25 @@ def _grids(config: Config) -> Iterator[str]:
         for key, law in laws.items():
             arguments = dataset.speed_grid, law.lengths, law.smoothness, config.speeds.convention
             yield from _refusal(f"{key}.", embedding_for, *arguments)
+        slowest = min(laws, key=lambda key: laws[key].speed_range[0])
+        yield from _wavelength(experiment.dataset, dataset, slowest, laws[slowest].speed_range[0])
+
+
+def _wavelength(name: str, dataset: Dataset, family: str, speed: float) -> Iterator[str]:
+    wavelength, (nz, nx), (width, depth) = (
+        speed / dataset.frequency,
+        dataset.wavefield_grid,
+        dataset.extent,
+    )
+    waves = f"the shortest waves of {family} are {wavelength:.3g} m long"
+    if max(width / (nx - 1), depth / (nz - 1)) > wavelength / 2:
+        needed = [math.ceil(2 * side / wavelength) + 1 for side in (depth, width)]
+        yield (
+            f"datasets.{name}.frequency is {dataset.frequency:g} Hz, so {waves}: under two steps "
+            f"of wavefield_grid. Lower it, or raise that grid to at least {needed}."
+        )
+    elif max(width, depth) < wavelength / 20:
+        yield f"datasets.{name}.extent is [{width:g}, {depth:g}], but {waves}. Give m, not km."
 
 
 def _refusal(prefix: str, check: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """One medium, solved on finer meshes until its error is within the tolerance."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,16 +14,12 @@ from wavecast.solvers.correction import ResidualTooLarge, norm
 from wavecast.solvers.factorisation import Workspace, factorise
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.problem import SOURCE_GROUP, Problem, discretisation, recording, source_group
-from wavecast.solvers.sweeps import CORRECTED, Pressures, Sweep
+from wavecast.solvers.sweeps import MANY_SOURCES, Pressures, Sweep, usual_margin
 from wavecast.solvers.system import make_system
 
 # An element of this order has 64 unknowns, which fill whole vectors.
 SPECTRAL_ORDER = 7
 PROBES = 4
-# From this many sources on, one shared pass on a finer mesh beats correcting each.
-MANY_SOURCES = 5
-# Their fields are not corrected, so their first mesh aims lower by this factor.
-MANY_SOURCES_SHARE = 0.8
 # Meshes aim at this share of the tolerance, so that few media are solved twice.
 AIM = 0.65
 # Double precision cannot be trusted to reach less.
@@ -52,7 +49,7 @@ class MediumSolver:
         problem = self._problem
         width = resolution.near_field_width(self._medium, problem, compact=options.method == "auto")
         if options.method == "auto":
-            share = MANY_SOURCES_SHARE if len(problem.sources) >= MANY_SOURCES else 1 / CORRECTED
+            share = 1 / usual_margin(problem, width)
             size = self._first_size(SPECTRAL_ORDER, width, share)
             scheme = schemes.spectral_elements(SPECTRAL_ORDER, PROBES)
             return self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
@@ -69,7 +66,8 @@ class MediumSolver:
 
         # These schemes have no probes, and a much better spectral answer costs less than they do.
         size = steps * self._first_size(order, width, 0.5)
-        self._require_memory(resolution.mesh_with(scheme, problem, size), np.float32)
+        with self._memory_for(resolution.mesh_with(scheme, problem, size), np.float32):
+            pass  # refuse now, not after the yardstick
         yardstick = np.empty_like(self._out)
         stricter = replace(problem, tolerance=problem.tolerance / 8)
         MediumSolver(self._speed, stricter, self._workspace, yardstick).solve(Options())
@@ -100,17 +98,14 @@ class MediumSolver:
 
     def solve_on(self, mesh: Mesh, width: float) -> float:
         """Solve on this mesh, as cheaply as the residual allows. Returns the estimated error."""
-        single = resolution.single_precision_will_do(self._medium, mesh, self._problem.tolerance)
-        if single:
-            try:
+        if resolution.single_precision_will_do(self._medium, mesh, self._problem.tolerance):
+            with suppress(ResidualTooLarge), self._memory_for(mesh, np.float32):
                 return self._solve_in(np.float32, mesh, width)
-            except ResidualTooLarge:
-                pass
-        return self._solve_in(np.float64, mesh, width)
+        with self._memory_for(mesh, np.float64):
+            return self._solve_in(np.float64, mesh, width)
 
     def _solve_in(self, dtype: type[np.floating], mesh: Mesh, width: float) -> float:
         problem = self._problem
-        self._require_memory(mesh, dtype)
         shared = discretisation(mesh, problem.shape, self._cell_points, dtype)
         system = make_system(shared, self._speed, problem.frequency)
         allowed = problem.tolerance / 2 / max(1, resolution.conditioning(self._medium, mesh))
@@ -133,7 +128,12 @@ class MediumSolver:
                 errors.append(sweep.one_at_a_time(*task))
         return math.sqrt(sum(error**2 for error in errors) / len(errors))
 
-    def _require_memory(self, mesh: Mesh, dtype: type[np.floating]) -> None:
+    @contextmanager
+    def _memory_for(self, mesh: Mesh, dtype: type[np.floating]) -> Iterator[None]:
         needed = memory.working_bytes(self._problem, mesh, self._cell_points, dtype)
         what = f"a mesh of {mesh.x.elements:,} × {mesh.z.elements:,} elements"
-        memory.require(needed, what, self._advice)
+        with memory.reserved(needed, what, self._advice):
+            try:
+                yield
+            finally:
+                self._workspace.release_if_large()

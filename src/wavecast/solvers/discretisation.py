@@ -67,7 +67,7 @@ class Discretisation:
         probes = z_probes[:, None] | x_probes
         diagonal = np.outer(z_stiffness * np.where(z_probes, 1, SMOOTH_SHARE), x_mass)
         diagonal += np.outer(z_mass, x_stiffness * np.where(x_probes, 1, SMOOTH_SHARE))
-        self.root_masses = padded_grids(np.sqrt(np.outer(z_mass, x_mass)), dtype)
+        self.masses = padded_grids(np.outer(z_mass, x_mass), dtype)
         z_values, x_values = z.values_at_nodes(), x.values_at_nodes()
         self.operators = Operators(
             pair(z_values, x_values),

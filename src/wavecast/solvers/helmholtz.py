@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wavecast import survey
-from wavecast.solver_options import TIGHTEST_TOLERANCE, Options, check_count
+from wavecast.arguments import checked_whole
+from wavecast.solver_options import TIGHTEST_TOLERANCE, Options
 from wavecast.solvers import memory
 from wavecast.solvers.adaptive import MediumSolver
 from wavecast.solvers.factorisation import Workspace
@@ -15,7 +16,6 @@ from wavecast.solvers.problem import Problem
 
 # On meshes too coarse for this, the error cannot be estimated.
 LOOSEST_TOLERANCE = 0.1
-MOST_THREADS = 1024
 _WORKSPACE = Workspace()
 
 
@@ -45,7 +45,7 @@ def solve(
         receivers: Rows of (x, z) in m; by default the nodes. At a source, where G is infinite,
             the result is its mean over a disc of radius spacing / 2.
         method: "auto" (the fastest), "hdg" or "fd".
-        tolerance: The relative L² error allowed over the receivers.
+        tolerance: The relative L² error allowed over all sources and receivers of a medium.
         order: Of the polynomials, for "hdg". By default 4.
         mesh_size: The largest element side for "hdg", or grid step for "fd", in m. It replaces
             the tolerance.
@@ -59,11 +59,11 @@ def solve(
         ValueError: For a bad argument, or a problem too large for memory.
     """
     options = Options(method, tolerance, order, mesh_size)
-    threads = _default_threads() if threads is None else threads
-    check_count(threads, "threads", MOST_THREADS)
+    threads = _default_threads() if threads is None else checked_whole(threads, "threads")
     speeds = survey.checked_speed(speed)
     nz, nx = speeds.shape[-2:]
     dx, dz = survey.checked_spacing(spacing)
+    survey.check_labels(speed, (dx, dz))
     extent = (nx - 1) * dx, (nz - 1) * dz
     problem = Problem(
         (nz, nx),
@@ -88,7 +88,7 @@ def solve(
 def _default_threads() -> int:
     # Snakemake and job scripts set this to the cores that a job was given.
     if (given := os.environ.get("OMP_NUM_THREADS", "")).isdigit() and int(given):
-        return min(int(given), MOST_THREADS)
+        return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -105,9 +105,6 @@ def _solve_batch(
     if min(threads, len(batch)) > 1:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(solve_one, range(len(batch))))
-        return
-    try:
+    else:
         for index in range(len(batch)):
             solve_one(index)
-    finally:
-        _WORKSPACE.release_if_large()

@@ -16,7 +16,7 @@ from wavecast.solvers.banded import padded_grids
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.mesh import Axis, Indices
 from wavecast.solvers.near_field import IMAGE_TERMS, heat_kernel
-from wavecast.solvers.products import View, corner, set_product, subtract_product, transposed
+from wavecast.solvers.products import TILE, View, corner, set_product, subtract_product, transposed
 from wavecast.solvers.schemes import Array, gauss
 from wavecast.solvers.simd import (
     Pointer,
@@ -107,8 +107,9 @@ class Loads:
         #: (sources, z slots, padded x slots): where each entry lies in the mesh's grid. The
         #: padding points at the free surface, where a load does nothing.
         self.places: Indices = padded_grids(places, np.intp)
+        self.columns = x.slots
         self._width = max(z.kernels.shape[3], x.kernels.shape[3])
-        self._scratch_rows = 2 * (2 * len(times) + len(z.basis)) + z.slots
+        self._scratch_rows = 2 * (2 * len(times) + len(z.basis)) + z.slots + TILE
         self._side_nodes = mesh.z.nodes
 
     def __call__(self, system: System, kappa: Array) -> NDArray[Any]:

@@ -1,6 +1,9 @@
 """What a solve will need, and what the machine has, known before anything large is allocated."""
 
 import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +13,7 @@ from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.problem import SOURCE_GROUP, Problem
 
 # Below this, asking the system costs more than it could save.
-SURELY_AVAILABLE = 2**27
+SURELY_AVAILABLE = 2**25
 
 
 class TooLarge(ValueError, MemoryError):
@@ -52,3 +55,28 @@ def require(needed: float, what: str, advice: str) -> None:
             f"The problem is too large for memory: {what} needs about {needed / 1e9:,.1f} GB, "
             f"and {free / 1e9:,.1f} GB is free. {advice}"
         )
+
+
+class _Reservations:
+    """Makes threads take turns when their solves would not fit in memory together."""
+
+    def __init__(self) -> None:
+        self._changed, self._held = threading.Condition(), 0
+
+    @contextmanager
+    def __call__(self, needed: float, what: str, advice: str) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(
+                lambda: not self._held or needed + self._held <= available_bytes()
+            )
+            require(needed, what, advice)
+            self._held += (share := int(needed) if needed > SURELY_AVAILABLE else 0)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._held -= share
+                self._changed.notify_all()
+
+
+reserved = _Reservations()

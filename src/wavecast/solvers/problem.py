@@ -59,6 +59,15 @@ class Problem:
         """How far a near field is kept: until a Gaussian is a 30th of the tolerance."""
         return float(np.sqrt(np.log(30 / self.tolerance)))
 
+    def beside_a_side(self, width: float) -> bool:
+        """Whether a source lies deep inside its own image's near field."""
+        return self._distance_to_sides < width / 2
+
+    @cached_property
+    def _distance_to_sides(self) -> float:
+        (x, z), (across, down) = self.sources.T, self.extent
+        return float(min(x.min(), across - x.max(), down - z.max()))
+
     @cached_property
     def _source_cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:
         place = self.sources / self.spacing
@@ -79,6 +88,7 @@ class SourceGroup:
         self, problem: Problem, shared: Discretisation, members: range, width: float
     ) -> None:
         reach = width * problem.reach_in_widths
+        self.beside_a_side = problem.beside_a_side(width)
         self.loads = Loads(shared, problem.sources[members], width, reach)
         receivers, discs, axis = (
             problem.receivers,
@@ -93,8 +103,8 @@ class SourceGroup:
         self.in_discs = Interpolation(shared, discs, self.rows)
         self.route = route(
             shared.dissection,
-            shared.root_masses.size,
-            self.loads.places.ravel(),
+            shared.masses.size,
+            self.loads.places.reshape(len(members), -1),
             self.wanted.ravel(),
         )
 
@@ -102,9 +112,15 @@ class SourceGroup:
 def _bytes_held(value: Any) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes
+    if isinstance(value, bytes):
+        return len(value)
     if isinstance(value, tuple | list):
         return sum(map(_bytes_held, value))
-    return _bytes_held(list(vars(value).values())) if hasattr(value, "__dict__") else 0
+    return _bytes_held(list(vars(value).values())) if _is_ours(value) else 100
+
+
+def _is_ours(value: Any) -> bool:
+    return type(value).__module__.startswith("wavecast.")
 
 
 def _key(*arguments: Any) -> tuple[Any, ...]:
@@ -114,7 +130,12 @@ def _key(*arguments: Any) -> tuple[Any, ...]:
 
 def _kept(function: Any) -> Any:
     """Remember recent results within a budget; threads that need the same one wait for it."""
-    return cached(LRUCache(CACHE_BYTES, _bytes_held), _key, condition=Condition())(function)
+
+    @cached(LRUCache(CACHE_BYTES, _bytes_held), _key, condition=Condition())
+    def with_key(*arguments: Any) -> Any:
+        return function(*arguments), _key(*arguments)  # keys hold positions, so they count too
+
+    return lambda *arguments: with_key(*arguments)[0]
 
 
 @_kept

@@ -14,9 +14,12 @@ class Route(NamedTuple):
     downward: Indices  # those that a wanted unknown needs, parents first
     row_of: Indices  # for each place of the grid: a row for it, or 0 if it is not on the route
     rows: int
+    loaded: Indices  # rows of (source, place in its load, row)
+    wanted: Indices  # rows of (place among the wanted, row)
 
 
 def route(tree: d.Dissection, grid_size: int, loaded: Indices, wanted: Indices) -> Route:
+    """`loaded` is (sources, places in the grid), and `wanted` a list of places."""
     fronts = tree.fronts
     front = np.arange(len(fronts)).repeat(fronts[:, d.SIZE])
     is_pivot = np.arange(len(front)) - fronts[front, d.LISTED_AT] < fronts[front, d.PIVOTS]
@@ -30,4 +33,13 @@ def route(tree: d.Dissection, grid_size: int, loaded: Indices, wanted: Indices) 
     used = np.zeros(grid_size, bool)
     used[unknown[(upward | downward)[front]]] = True
     descending = np.flatnonzero(downward)[::-1].copy()
-    return Route(np.flatnonzero(upward), descending, np.cumsum(used) * used, int(used.sum()) + 1)
+    row_of = np.cumsum(used) * used
+    load_rows, wanted_rows = row_of[loaded], row_of[wanted]
+    return Route(
+        np.flatnonzero(upward),
+        descending,
+        row_of,
+        int(used.sum()) + 1,
+        np.column_stack([*np.nonzero(load_rows), load_rows[load_rows > 0]]),
+        np.column_stack([*np.nonzero(wanted_rows), wanted_rows[wanted_rows > 0]]),
+    )

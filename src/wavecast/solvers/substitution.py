@@ -122,7 +122,7 @@ def _substitute_many(
     factors: Factors, way: Route, scratch: NDArray[Any], values: NDArray[Any]
 ) -> None:
     fronts, unknowns, count = factors.tree.fronts, factors.tree.unknowns, values.shape[2]
-    upward, downward, row_of, _ = way
+    upward, downward, row_of = way.upward, way.downward, way.row_of
     everything = View(at(values, 0), 2 * count, 1, count)
     x = View(at(scratch, 0), 2 * count, 1, count)
     for visit in range(len(upward) + len(downward)):

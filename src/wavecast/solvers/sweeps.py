@@ -1,5 +1,6 @@
 """Pressures at the receivers, and their estimated errors, from one factorisation."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,22 +11,46 @@ from wavecast.solvers.correction import REFINEMENTS, norm, solve_checked
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.elimination import Factors
 from wavecast.solvers.mesh import Indices
-from wavecast.solvers.problem import SOURCE_GROUP, SourceGroup
+from wavecast.solvers.problem import SOURCE_GROUP, Problem, SourceGroup
 from wavecast.solvers.recording import Recording
 from wavecast.solvers.schemes import Array
-from wavecast.solvers.simd import aligned_empty, aligned_zeros, at, kernel, padded
+from wavecast.solvers.simd import (
+    Pointer,
+    aligned_empty,
+    aligned_zeros,
+    at,
+    inlined,
+    kernel,
+    loop_kernel,
+    padded,
+)
 from wavecast.solvers.substitution import substitute_many
 from wavecast.solvers.system import System
 
 type Pressures = NDArray[np.complex128]
 
+# From this many sources on, one shared pass on a finer mesh beats correcting each.
+MANY_SOURCES = 5
 # The true error is at most about this many times the estimate, with and without the correction.
 # `benchmarks/solver_accuracy.py` checks both on varied media.
 CORRECTED = 0.7
 UNCORRECTED = 1.6
-# At fewer receivers an estimate may be small by chance, so the whole field's counts too.
-FEW_RECEIVERS = 64
+# Estimates at the receivers may be small by chance, so the whole field's counts too; and this
+# many times over where they are few, for each may lie where the field is weak.
+FEW_RECEIVERS, WEAK_FIELD = 64, 3
+# That of a sum of sources varies less from sum to sum, and needs less margin.
+MIXED_FIELD = 0.8
+# A rough absorbing side scatters a source's own near field into finer detail than probes see.
+BESIDE_A_SIDE = 2.5
 _RANDOM_PHASES = np.exp(2j * np.pi * np.random.default_rng(0).random(SOURCE_GROUP))
+
+
+def usual_margin(problem: Problem, width: float) -> float:
+    """About how many times the whole field's error a sweep's estimate will be."""
+    margin = WEAK_FIELD if problem.receiver_count < FEW_RECEIVERS else 1
+    if len(problem.sources) >= MANY_SOURCES:
+        return margin * UNCORRECTED * MIXED_FIELD
+    return margin * CORRECTED * (BESIDE_A_SIDE if problem.beside_a_side(width) else 1)
 
 
 @dataclass(frozen=True)
@@ -53,7 +78,8 @@ class Sweep:
             estimate = max(estimate, self._whole_field_error(group, field, change))
         recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
         pairs = zip(group.at_receivers(changes), out, strict=True)
-        return CORRECTED * max(estimate, *(_ratio(norm(change), norm(p)) for change, p in pairs))
+        estimate = max(estimate, *(_ratio(norm(change), norm(p)) for change, p in pairs))
+        return estimate * CORRECTED * (BESIDE_A_SIDE if group.beside_a_side else 1)
 
     def all_at_once(
         self, group: SourceGroup, recording: Recording, kappa: Array, out: Pressures
@@ -65,10 +91,10 @@ class Sweep:
         """
         way, loads = group.route, group.loads(self.system, kappa)
         values = aligned_zeros((way.rows, 2, padded(len(loads))), loads.dtype)
-        _scatter(loads, group.loads.places, way.row_of, values)
+        _scatter(loads, way.loaded, values)
         substitute_many(self.factors, way, values)
-        fields = aligned_empty((len(loads), 2, *group.wanted.shape), loads.dtype)
-        _gather(values, group.wanted, way.row_of, fields)
+        fields = aligned_zeros((len(loads), 2, *group.wanted.shape), loads.dtype)
+        _gather(values, way.wanted, fields)
         recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
 
         sizes = np.sqrt(np.einsum("sr,sr->s", out.view(float), out.view(float)))
@@ -79,25 +105,32 @@ class Sweep:
         difference = field.take(group.rows, 1)
         _subtract_fields(fields, weights.astype(np.result_type(fields, 1j)), difference)
         ratio = _ratio(norm(group.at_receivers(difference[None])), norm(weights * sizes))
-        return UNCORRECTED * max(ratio, self._whole_field_error(group, field, change))
+        return UNCORRECTED * max(ratio, MIXED_FIELD * self._whole_field_error(group, field, change))
 
     def _solve(
         self, group: SourceGroup, loads: NDArray[Any], weights: NDArray[Any], refinements: int
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """For a weighted sum of the loads."""
+        weights = weights.astype(np.result_type(loads, 1j))
         load = np.zeros((2, *self.shared.mesh.shape), loads.dtype)
-        _add_loads(loads, group.loads.places, weights, load)
+        _add_loads(loads, group.loads.places, group.loads.columns, weights, load)
         operators = self.shared.operators
         return solve_checked(operators, self.system, self.factors, load, self.allowed, refinements)
 
     def _whole_field_error(
         self, group: SourceGroup, field: NDArray[Any], change: NDArray[Any]
     ) -> float:
-        if group.at_receivers.count >= FEW_RECEIVERS:
-            return 0.0
-        scale = self.shared.root_masses
-        # Twice, because a receiver may lie where the field is weak.
-        return 2 * _ratio(norm(change * scale), norm(field * scale))
+        masses = self.shared.masses
+        ratio = math.sqrt(_ratio(_energy(change, masses), _energy(field, masses)))
+        return ratio * (WEAK_FIELD if group.at_receivers.count < FEW_RECEIVERS else 1)
+
+
+@loop_kernel
+def _energy(field: NDArray[Any], masses: NDArray[Any]) -> float:
+    re, im, mass, total = at(field, 0), at(field, masses.size), at(masses, 0), 0.0
+    for i in range(masses.size):
+        total += mass[i] * (float(re[i]) ** 2 + float(im[i]) ** 2)
+    return total
 
 
 def _ratio(error: float, size: float) -> float:
@@ -107,51 +140,50 @@ def _ratio(error: float, size: float) -> float:
 
 @kernel
 def _add_loads(
-    loads: NDArray[Any], places: Indices, weights: NDArray[Any], grids: NDArray[Any]
+    loads: NDArray[Any], places: Indices, columns: int, weights: NDArray[Any], grids: NDArray[Any]
 ) -> None:
-    re, im = at(grids, 0), at(grids, grids.shape[1] * grids.shape[2])
-    size = places.shape[1] * places.shape[2]
+    _, _, rows, width = loads.shape
     for source in range(len(loads)):
-        load, where, weight = (
-            at(loads, 2 * source * size),
-            at(places, source * size),
-            weights[source],
-        )
-        for i in range(size if weight != 0 else 0):
-            value = weight * complex(load[i], load[size + i])
-            re[where[i]] += value.real
-            im[where[i]] += value.imag
+        for i in range(rows if weights[source] != 0 else 0):
+            row, total = at(loads, (2 * source * rows + i) * width), at(grids, places[source, i, 0])
+            _add_multiple(total, grids.size // 2, weights[source], row, rows * width, columns)
 
 
 @kernel
 def _subtract_fields(fields: NDArray[Any], weights: NDArray[Any], total: NDArray[Any]) -> None:
     size = total.size // 2
-    re, im = at(total, 0), at(total, size)
     for source in range(len(fields)):
-        field, weight = at(fields, 2 * source * size), weights[source]
-        for i in range(size):
-            re[i] -= weight.real * field[i] - weight.imag * field[size + i]
-            im[i] -= weight.real * field[size + i] + weight.imag * field[i]
+        _add_multiple(
+            at(total, 0), size, -weights[source], at(fields, 2 * source * size), size, size
+        )
+
+
+@inlined
+def _add_multiple(
+    total: Pointer, total_imag: int, weight: complex, term: Pointer, term_imag: int, count: int
+) -> None:
+    for i in range(count):
+        total[i] += weight.real * term[i] - weight.imag * term[term_imag + i]
+    for i in range(count):
+        total[total_imag + i] += weight.real * term[term_imag + i] + weight.imag * term[i]
 
 
 @kernel
-def _scatter(loads: NDArray[Any], places: Indices, row_of: Indices, values: NDArray[Any]) -> None:
-    size, count = places.shape[1] * places.shape[2], values.shape[2]
-    for source in range(len(loads)):
-        load, where = at(loads, 2 * source * size), at(places, source * size)
-        for i in range(size):
-            row = row_of[where[i]]
-            if row:
-                entry = at(values, 2 * row * count + source)
-                entry[0], entry[count] = load[i], load[size + i]
+def _scatter(loads: NDArray[Any], entries: Indices, values: NDArray[Any]) -> None:
+    size, count = loads.shape[2] * loads.shape[3], values.shape[2]
+    for i in range(len(entries)):
+        source, place, row = entries[i, 0], entries[i, 1], entries[i, 2]
+        load, value = at(loads, 2 * source * size + place), at(values, 2 * row * count + source)
+        value[0], value[count] = load[0], load[size]
 
 
 @kernel
-def _gather(values: NDArray[Any], places: Indices, row_of: Indices, fields: NDArray[Any]) -> None:
-    size, count, where = places.size, values.shape[2], at(places, 0)
-    block = 64  # rows that stay in the L1 cache while all their sources are read
-    for start in range(0, size, block):
-        for plane in range(2 * len(fields)):
-            out, column = at(fields, plane * size), at(values, plane % 2 * count + plane // 2)
-            for i in range(start, min(start + block, size)):
-                out[i] = column[2 * count * row_of[where[i]]]
+def _gather(values: NDArray[Any], entries: Indices, fields: NDArray[Any]) -> None:
+    size, count = fields.shape[2] * fields.shape[3], values.shape[2]
+    block = 32  # rows that stay in the L1 cache while all their sources are read
+    for start in range(0, len(entries), block):
+        for source in range(len(fields)):
+            field, column = at(fields, 2 * source * size), at(values, source)
+            for i in range(start, min(start + block, len(entries))):
+                place, value = entries[i, 0], at(column, 2 * count * entries[i, 1])
+                field[place], field[size + place] = value[0], value[count]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
+from wavecast.arguments import checked_whole
 from wavecast.seeds import seed_sequence
 
 
@@ -20,8 +21,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         for name, least in {"epochs": 1, "batch_size": 1, "decay_every": 1, "seed": 0}.items():
-            value = getattr(self, name)
-            self._require(name, type(value) is int and value >= least, f"an int, at least {least}")
+            object.__setattr__(self, name, checked_whole(getattr(self, name), name, least))
         for name in ("learning_rate", "weight_decay", "decay_factor"):
             self._require(name, isinstance(getattr(self, name), int | float), "a number")
         self._require("learning_rate", 0 < self.learning_rate < inf, "finite and above 0")

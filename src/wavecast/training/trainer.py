@@ -77,7 +77,7 @@ def train(
     with atomic_path(run / HISTORY) as temporary:
         history.to_csv(temporary, index=False)
     save_tensors(run / WEIGHTS, network.state_dict(), final_record)
-    (run / CHECKPOINT).unlink()
+    # The checkpoint stays: a job that was started again meanwhile then has nothing to repeat.
     for name in (CHECKPOINT, HISTORY, WEIGHTS):
         discard_partials(run / name)
     return history
