@@ -7,7 +7,8 @@ Contenders take turns in short rounds, so that a drifting machine slows all alik
 """
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 
 import numpy as np
 from solver_peers import MUMPS, SuperLU, assemble
@@ -124,19 +125,30 @@ def matrix_products(threads):
     return run
 
 
-def main():
-    truth = wavecast.solve(SPEEDS, **JOB, tolerance=1e-5)
-    error = errors(ours()(), truth)
-    runs = [ours(), ours(threads=2), ours(**SURVEY), matrix_products(1), matrix_products(2)]
-    one, two, survey, serial, parallel = 1e3 * in_turns(runs, 41)[1:].T / len(SPEEDS)
+def solve_half(half):
+    ours(SPEEDS[half::2])()
+
+
+def own_ratios(error):
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        runs = [ours(), ours(threads=2), lambda: list(pool.map(solve_half, (0, 1))), ours(**SURVEY)]
+        times = in_turns([*runs, matrix_products(1), matrix_products(2)], 64)[4:]
+    one, threads, processes, survey, serial, parallel = 1e3 * times.T / len(SPEEDS)
     print(
         f"wavecast: {np.median(one):.2f} ms a sample; "
         f"error mean {error.mean():.1e}, worst {error.max():.1e}\n"
-        f"  two threads: {np.median(one / two):.2f}× as fast "
+        f"  two cores: {np.median(one / threads):.2f}× by threads, "
+        f"{np.median(one / processes):.2f}× by processes "
         f"(independent matrix products: {np.median(serial / parallel):.2f}×)\n"
-        f"  64 sources × 128 receivers: {np.median(survey / one):.2f}× the time of one source"
+        f"  64 sources × 128 receivers: {np.median(survey / one):.2f}× the time of one source",
+        flush=True,
     )
 
+
+def main():
+    truth = wavecast.solve(SPEEDS, **JOB, tolerance=1e-5)
+    error = errors(ours()(), truth)
+    own_ratios(error)
     goals = {
         "At the same mean error": lambda theirs: theirs.mean() <= error.mean(),
         "Allowed any error within the tolerance": lambda theirs: theirs.max() <= TOLERANCE,

@@ -42,6 +42,7 @@ class MediumSolver:
         )
         # Far below the need, but enough to keep absurd sizes out of the sums that follow.
         memory.require(max(wavelengths), "even a line of unknowns", self._advice)
+        self._kappa = problem.source_wavenumbers(speed)
         self._cell_points = resolution.cell_points(self._medium, problem)
 
     def solve(self, options: Options) -> Mesh:
@@ -50,6 +51,8 @@ class MediumSolver:
         width = resolution.near_field_width(self._medium, problem, compact=options.method == "auto")
         if options.method == "auto":
             share = 1 / usual_margin(problem, width)
+            if len(self._kappa) >= MANY_SOURCES:
+                share /= max(0.8, resolution.source_factor(self._medium, self._kappa))
             size = self._first_size(SPECTRAL_ORDER, width, share)
             scheme = schemes.spectral_elements(SPECTRAL_ORDER, PROBES)
             return self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
@@ -111,7 +114,7 @@ class MediumSolver:
         allowed = problem.tolerance / 2 / max(1, resolution.conditioning(self._medium, mesh))
         allowed = max(allowed, SMALLEST_RESIDUAL)
         sweep = Sweep(shared, system, factorise(shared, system, self._workspace), allowed)
-        kappa, errors = problem.source_wavenumbers(self._speed), []
+        kappa, errors = self._kappa, []
         for start in range(0, len(kappa), SOURCE_GROUP):
             members = range(start, min(start + SOURCE_GROUP, len(kappa)))
             group = source_group(problem, shared, members, width)

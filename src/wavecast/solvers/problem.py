@@ -16,6 +16,7 @@ from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.recording import Recording
 from wavecast.solvers.routes import route
 from wavecast.solvers.schemes import Array
+from wavecast.solvers.strip import strip_at
 
 # Sources that share one pass over the factors. More would outgrow the caches.
 SOURCE_GROUP = 64
@@ -90,14 +91,10 @@ class SourceGroup:
         reach = width * problem.reach_in_widths
         self.beside_a_side = problem.beside_a_side(width)
         self.loads = Loads(shared, problem.sources[members], width, reach)
-        receivers, discs, axis = (
-            problem.receivers,
-            recording(problem, members, width).disc_points,
-            shared.mesh.z,
-        )
-        elements, _ = axis.locate(np.unique(np.r_[receivers[:, 1], discs[:, 1]]))
+        receivers, discs = problem.receivers, recording(problem, members, width).disc_points
+        self.strip = strip_at(shared, np.r_[receivers[:, 1], discs[:, 1]])
         #: The rows of the mesh's grid that the receivers read, and all their places.
-        self.rows = np.unique(axis.element_slots[elements])
+        self.rows = self.strip.rows
         self.wanted = self.rows[:, None] * shared.mesh.shape[1] + np.arange(shared.mesh.shape[1])
         self.at_receivers = Interpolation(shared, receivers, self.rows)
         self.in_discs = Interpolation(shared, discs, self.rows)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wavecast.solvers import near_field
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.schemes import Array, gauss
-from wavecast.solvers.simd import kernel
+from wavecast.solvers.simd import loop_kernel
 
 
 class Recording:
@@ -50,7 +50,7 @@ class Recording:
         _complete(self._pairs, self._series, self._shares, kappa * self._width, in_discs, pressures)
 
 
-@kernel
+@loop_kernel
 def _complete(
     pairs: Indices,
     series: Array,

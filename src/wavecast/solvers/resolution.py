@@ -89,6 +89,11 @@ def near_field_width(medium: Medium, problem: Problem, *, compact: bool) -> floa
     return min(limit, 2 ** (round(3 * math.log2(NEAR_FIELD_PHASE / medium.largest_k)) / 3))
 
 
+def source_factor(medium: Medium, kappa: NDArray[np.floating]) -> float:
+    """How much more error many sources have near them than usual, for lying in slow rock."""
+    return float(np.mean((kappa / medium.effective_k) ** 4)) ** (3 / 4) / 0.7
+
+
 def element_size(medium: Medium, order: int, width: float, error: float) -> float:
     """In m, for about this relative error with polynomials of this order.
 

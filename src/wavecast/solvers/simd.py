@@ -57,8 +57,9 @@ def _compiler(*, entry: bool, **options: Any) -> Callable[[Callable[..., Any]], 
 #: For functions that Python calls, whose machine code is kept on disk. A routine may allocate.
 routine = _compiler(entry=True)
 kernel = _compiler(entry=True, _nrt=False)
-#: Plain loops, whose sums LLVM may reorder so as to vectorise them.
-loop_kernel = _compiler(entry=True, _nrt=False, fastmath={"contract", "reassoc", "nsz"})
+#: Plain loops, whose sums LLVM may reorder so as to vectorise them. They are too short to repay
+#: handing the interpreter lock to another thread.
+loop_kernel = _compiler(entry=True, _nrt=False, nogil=False, fastmath={"contract", "reassoc"})
 #: For functions that only compiled code calls. A subroutine may allocate.
 subroutine = _compiler(entry=False)
 inlined = _compiler(entry=False, _nrt=False, forceinline=True)

@@ -24,6 +24,7 @@ from wavecast.solvers.simd import (
     loop_kernel,
     padded,
 )
+from wavecast.solvers.strip import add_detail
 from wavecast.solvers.substitution import substitute_many
 from wavecast.solvers.system import System
 
@@ -38,8 +39,8 @@ UNCORRECTED = 1.6
 # Estimates at the receivers may be small by chance, so the whole field's counts too; and this
 # many times over where they are few, for each may lie where the field is weak.
 FEW_RECEIVERS, WEAK_FIELD = 64, 3
-# That of a sum of sources varies less from sum to sum, and needs less margin.
-MIXED_FIELD = 0.8
+# What the estimate for many sources comes to, against that for one before its correction.
+SURVEY_MARGIN = 1.15
 # A rough absorbing side scatters a source's own near field into finer detail than probes see.
 BESIDE_A_SIDE = 2.5
 _RANDOM_PHASES = np.exp(2j * np.pi * np.random.default_rng(0).random(SOURCE_GROUP))
@@ -49,7 +50,7 @@ def usual_margin(problem: Problem, width: float) -> float:
     """About how many times the whole field's error a sweep's estimate will be."""
     margin = WEAK_FIELD if problem.receiver_count < FEW_RECEIVERS else 1
     if len(problem.sources) >= MANY_SOURCES:
-        return margin * UNCORRECTED * MIXED_FIELD
+        return margin * SURVEY_MARGIN
     return margin * CORRECTED * (BESIDE_A_SIDE if problem.beside_a_side(width) else 1)
 
 
@@ -95,6 +96,7 @@ class Sweep:
         substitute_many(self.factors, way, values)
         fields = aligned_zeros((len(loads), 2, *group.wanted.shape), loads.dtype)
         _gather(values, way.wanted, fields)
+        add_detail(group.strip, self.system, loads, group.loads.places, fields)
         recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
 
         sizes = np.sqrt(np.einsum("sr,sr->s", out.view(float), out.view(float)))
@@ -102,10 +104,13 @@ class Sweep:
         weights = _RANDOM_PHASES[: len(loads)] * (sizes.min() / sizes if sizes.min() else 1)
         # The others were not refined, so their sum must pass without.
         field, change = self._solve(group, loads, weights, refinements=0)
-        difference = field.take(group.rows, 1)
-        _subtract_fields(fields, weights.astype(np.result_type(fields, 1j)), difference)
-        ratio = _ratio(norm(group.at_receivers(difference[None])), norm(weights * sizes))
-        return UNCORRECTED * max(ratio, MIXED_FIELD * self._whole_field_error(group, field, change))
+        pair = np.array([field.take(group.rows, 1), change.take(group.rows, 1)])
+        _subtract_fields(fields, weights.astype(np.result_type(fields, 1j)), pair[0])
+        size = norm(weights * sizes)
+        difference, correction = (_ratio(norm(row), size) for row in group.at_receivers(pair))
+        spread = self._whole_field_error(group, field, change * self.shared.operators.solved)
+        # The checked solution has an error of its own, which the difference cannot show.
+        return math.hypot(UNCORRECTED * max(difference, spread), CORRECTED * correction / 2)
 
     def _solve(
         self, group: SourceGroup, loads: NDArray[Any], weights: NDArray[Any], refinements: int
@@ -138,7 +143,7 @@ def _ratio(error: float, size: float) -> float:
     return error / size if size else 0.0
 
 
-@kernel
+@loop_kernel
 def _add_loads(
     loads: NDArray[Any], places: Indices, columns: int, weights: NDArray[Any], grids: NDArray[Any]
 ) -> None:
