@@ -45,8 +45,7 @@ class MediumSolver:
         self._kappa = problem.source_wavenumbers(speed)
         self._cell_points = resolution.cell_points(self._medium, problem)
 
-    def solve(self, options: Options) -> Mesh:
-        """Returns the mesh that gave the answer."""
+    def solve(self, options: Options) -> None:
         problem = self._problem
         width = resolution.near_field_width(self._medium, problem, compact=options.method == "auto")
         if options.method == "auto":
@@ -55,7 +54,8 @@ class MediumSolver:
                 share /= max(0.8, resolution.source_factor(self._medium, self._kappa))
             size = self._first_size(SPECTRAL_ORDER, width, share)
             scheme = schemes.spectral_elements(SPECTRAL_ORDER, PROBES)
-            return self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
+            self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
+            return
 
         if options.method == "hdg":
             order, steps = options.order or DEFAULT_HDG_ORDER, 1
@@ -65,7 +65,7 @@ class MediumSolver:
         if options.mesh_size is not None:
             mesh = resolution.mesh_with(scheme, problem, steps * options.mesh_size, on_ladder=False)
             self.solve_on(mesh, width)
-            return mesh
+            return
 
         # These schemes have no probes, and a much better spectral answer costs less than they do.
         size = steps * self._first_size(order, width, 0.5)
@@ -81,7 +81,7 @@ class MediumSolver:
             errors = (norm(ours - true) / norm(true) for ours, true in pairs if true.any())
             return max(errors, default=0) + stricter.tolerance
 
-        return self._refine(scheme, size, min(3, order + 1), measured_error)
+        self._refine(scheme, size, min(3, order + 1), measured_error)
 
     def _first_size(self, order: int, width: float, share: float) -> float:
         error = AIM * share * self._problem.tolerance
@@ -89,13 +89,13 @@ class MediumSolver:
 
     def _refine(
         self, scheme: schemes.Scheme, size: float, rate: int, error_on: Callable[[Mesh], float]
-    ) -> Mesh:
+    ) -> None:
         """Ends with success, or when a mesh outgrows the memory."""
         tolerance, tried = self._problem.tolerance, None
         while True:
             mesh = resolution.mesh_with(scheme, self._problem, size)
             if mesh != tried and (error := error_on(mesh)) <= tolerance:
-                return mesh
+                return
             tried = mesh
             size *= np.clip((AIM * tolerance / error) ** (1 / rate), 0.5, 0.9)
 

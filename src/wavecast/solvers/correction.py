@@ -92,3 +92,12 @@ def sum_of_squares(values: NDArray[Any]) -> float:
     for i in range(len(values)):
         total += float(values[i]) ** 2
     return total
+
+
+@loop_kernel
+def energy(field: NDArray[Any], masses: NDArray[Any]) -> float:
+    """∫ |field|², by lumped masses."""
+    re, im, mass, total = at(field, 0), at(field, masses.size), at(masses, 0), 0.0
+    for i in range(masses.size):
+        total += mass[i] * (float(re[i]) ** 2 + float(im[i]) ** 2)
+    return total

@@ -7,21 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.solvers.correction import REFINEMENTS, norm, solve_checked
+from wavecast.solvers import transfers
+from wavecast.solvers.correction import REFINEMENTS, energy, norm, solve_checked
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.elimination import Factors
-from wavecast.solvers.mesh import Indices
 from wavecast.solvers.problem import SOURCE_GROUP, Problem, SourceGroup
 from wavecast.solvers.recording import Recording
 from wavecast.solvers.schemes import Array
 from wavecast.solvers.simd import (
-    Pointer,
     aligned_empty,
     aligned_zeros,
-    at,
-    inlined,
-    kernel,
-    loop_kernel,
     padded,
 )
 from wavecast.solvers.strip import add_detail
@@ -92,10 +87,10 @@ class Sweep:
         """
         way, loads = group.route, group.loads(self.system, kappa)
         values = aligned_zeros((way.rows, 2, padded(len(loads))), loads.dtype)
-        _scatter(loads, way.loaded, values)
+        transfers.scatter(loads, way.loaded, values)
         substitute_many(self.factors, way, values)
         fields = aligned_zeros((len(loads), 2, *group.wanted.shape), loads.dtype)
-        _gather(values, way.wanted, fields)
+        transfers.gather(values, way.wanted, fields)
         add_detail(group.strip, self.system, loads, group.loads.places, fields)
         recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
 
@@ -105,7 +100,7 @@ class Sweep:
         # The others were not refined, so their sum must pass without.
         field, change = self._solve(group, loads, weights, refinements=0)
         pair = np.array([field.take(group.rows, 1), change.take(group.rows, 1)])
-        _subtract_fields(fields, weights.astype(np.result_type(fields, 1j)), pair[0])
+        transfers.subtract_fields(fields, weights.astype(np.result_type(fields, 1j)), pair[0])
         size = norm(weights * sizes)
         difference, correction = (_ratio(norm(row), size) for row in group.at_receivers(pair))
         spread = self._whole_field_error(group, field, change * self.shared.operators.solved)
@@ -118,7 +113,7 @@ class Sweep:
         """For a weighted sum of the loads."""
         weights = weights.astype(np.result_type(loads, 1j))
         load = np.zeros((2, *self.shared.mesh.shape), loads.dtype)
-        _add_loads(loads, group.loads.places, group.loads.columns, weights, load)
+        transfers.add_loads(loads, group.loads.places, group.loads.columns, weights, load)
         operators = self.shared.operators
         return solve_checked(operators, self.system, self.factors, load, self.allowed, refinements)
 
@@ -126,69 +121,10 @@ class Sweep:
         self, group: SourceGroup, field: NDArray[Any], change: NDArray[Any]
     ) -> float:
         masses = self.shared.masses
-        ratio = math.sqrt(_ratio(_energy(change, masses), _energy(field, masses)))
+        ratio = math.sqrt(_ratio(energy(change, masses), energy(field, masses)))
         return ratio * (WEAK_FIELD if group.at_receivers.count < FEW_RECEIVERS else 1)
-
-
-@loop_kernel
-def _energy(field: NDArray[Any], masses: NDArray[Any]) -> float:
-    re, im, mass, total = at(field, 0), at(field, masses.size), at(masses, 0), 0.0
-    for i in range(masses.size):
-        total += mass[i] * (float(re[i]) ** 2 + float(im[i]) ** 2)
-    return total
 
 
 def _ratio(error: float, size: float) -> float:
     # Receivers on the free surface read exactly 0.
     return error / size if size else 0.0
-
-
-@loop_kernel
-def _add_loads(
-    loads: NDArray[Any], places: Indices, columns: int, weights: NDArray[Any], grids: NDArray[Any]
-) -> None:
-    _, _, rows, width = loads.shape
-    for source in range(len(loads)):
-        for i in range(rows if weights[source] != 0 else 0):
-            row, total = at(loads, (2 * source * rows + i) * width), at(grids, places[source, i, 0])
-            _add_multiple(total, grids.size // 2, weights[source], row, rows * width, columns)
-
-
-@kernel
-def _subtract_fields(fields: NDArray[Any], weights: NDArray[Any], total: NDArray[Any]) -> None:
-    size = total.size // 2
-    for source in range(len(fields)):
-        _add_multiple(
-            at(total, 0), size, -weights[source], at(fields, 2 * source * size), size, size
-        )
-
-
-@inlined
-def _add_multiple(
-    total: Pointer, total_imag: int, weight: complex, term: Pointer, term_imag: int, count: int
-) -> None:
-    for i in range(count):
-        total[i] += weight.real * term[i] - weight.imag * term[term_imag + i]
-    for i in range(count):
-        total[total_imag + i] += weight.real * term[term_imag + i] + weight.imag * term[i]
-
-
-@kernel
-def _scatter(loads: NDArray[Any], entries: Indices, values: NDArray[Any]) -> None:
-    size, count = loads.shape[2] * loads.shape[3], values.shape[2]
-    for i in range(len(entries)):
-        source, place, row = entries[i, 0], entries[i, 1], entries[i, 2]
-        load, value = at(loads, 2 * source * size + place), at(values, 2 * row * count + source)
-        value[0], value[count] = load[0], load[size]
-
-
-@kernel
-def _gather(values: NDArray[Any], entries: Indices, fields: NDArray[Any]) -> None:
-    size, count = fields.shape[2] * fields.shape[3], values.shape[2]
-    block = 32  # rows that stay in the L1 cache while all their sources are read
-    for start in range(0, len(entries), block):
-        for source in range(len(fields)):
-            field, column = at(fields, 2 * source * size), at(values, source)
-            for i in range(start, min(start + block, len(entries))):
-                place, value = entries[i, 0], at(column, 2 * count * entries[i, 1])
-                field[place], field[size + place] = value[0], value[count]

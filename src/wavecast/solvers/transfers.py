@@ -1,0 +1,63 @@
+"""Moving many sources' numbers between patches, fields, and the rows of a route."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from wavecast.solvers.mesh import Indices
+from wavecast.solvers.simd import Pointer, at, inlined, kernel, loop_kernel
+
+
+@loop_kernel
+def add_loads(
+    loads: NDArray[Any], places: Indices, columns: int, weights: NDArray[Any], grids: NDArray[Any]
+) -> None:
+    """Add a weighted sum of the sources' patches to one field."""
+    _, _, rows, width = loads.shape
+    for source in range(len(loads)):
+        for i in range(rows if weights[source] != 0 else 0):
+            row, total = at(loads, (2 * source * rows + i) * width), at(grids, places[source, i, 0])
+            _add_multiple(total, grids.size // 2, weights[source], row, rows * width, columns)
+
+
+@kernel
+def subtract_fields(fields: NDArray[Any], weights: NDArray[Any], total: NDArray[Any]) -> None:
+    """Take a weighted sum of the sources' fields from one field."""
+    size = total.size // 2
+    for source in range(len(fields)):
+        _add_multiple(
+            at(total, 0), size, -weights[source], at(fields, 2 * source * size), size, size
+        )
+
+
+@inlined
+def _add_multiple(
+    total: Pointer, total_imag: int, weight: complex, term: Pointer, term_imag: int, count: int
+) -> None:
+    for i in range(count):
+        total[i] += weight.real * term[i] - weight.imag * term[term_imag + i]
+    for i in range(count):
+        total[total_imag + i] += weight.real * term[term_imag + i] + weight.imag * term[i]
+
+
+@kernel
+def scatter(loads: NDArray[Any], entries: Indices, values: NDArray[Any]) -> None:
+    """From patches to the rows of a route."""
+    size, count = loads.shape[2] * loads.shape[3], values.shape[2]
+    for i in range(len(entries)):
+        source, place, row = entries[i, 0], entries[i, 1], entries[i, 2]
+        load, value = at(loads, 2 * source * size + place), at(values, 2 * row * count + source)
+        value[0], value[count] = load[0], load[size]
+
+
+@kernel
+def gather(values: NDArray[Any], entries: Indices, fields: NDArray[Any]) -> None:
+    """From the rows of a route to a field for each source."""
+    size, count = fields.shape[2] * fields.shape[3], values.shape[2]
+    block = 32  # rows that stay in the L1 cache while all their sources are read
+    for start in range(0, len(entries), block):
+        for source in range(len(fields)):
+            field, column = at(fields, 2 * source * size), at(values, source)
+            for i in range(start, min(start + block, len(entries))):
+                place, value = entries[i, 0], at(column, 2 * count * entries[i, 1])
+                field[place], field[size + place] = value[0], value[count]
