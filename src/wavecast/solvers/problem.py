@@ -60,14 +60,14 @@ class Problem:
         """How far a near field is kept: until a Gaussian is a 30th of the tolerance."""
         return float(np.sqrt(np.log(30 / self.tolerance)))
 
-    def beside_a_side(self, width: float) -> bool:
-        """Whether a source lies deep inside its own image's near field."""
-        return self._distance_to_sides < width / 2
+    def beside_a_side(self, width: float) -> NDArray[np.bool_]:
+        """Which sources lie deep inside their own image's near field."""
+        return self._distances_to_sides < width / 2
 
     @cached_property
-    def _distance_to_sides(self) -> float:
+    def _distances_to_sides(self) -> Array:
         (x, z), (across, down) = self.sources.T, self.extent
-        return float(min(x.min(), across - x.max(), down - z.max()))
+        return np.min([x, across - x, down - z], axis=0)
 
     @cached_property
     def _source_cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:
@@ -89,7 +89,7 @@ class SourceGroup:
         self, problem: Problem, shared: Discretisation, members: range, width: float
     ) -> None:
         reach = width * problem.reach_in_widths
-        self.beside_a_side = problem.beside_a_side(width)
+        self.beside_a_side = problem.beside_a_side(width)[members]
         self.loads = Loads(shared, problem.sources[members], width, reach)
         receivers, discs = problem.receivers, recording(problem, members, width).disc_points
         self.strip = strip_at(shared, np.r_[receivers[:, 1], discs[:, 1]])

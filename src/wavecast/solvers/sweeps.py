@@ -43,10 +43,16 @@ _RANDOM_PHASES = np.exp(2j * np.pi * np.random.default_rng(0).random(SOURCE_GROU
 
 def usual_margin(problem: Problem, width: float) -> float:
     """About how many times the whole field's error a sweep's estimate will be."""
-    margin = WEAK_FIELD if problem.receiver_count < FEW_RECEIVERS else 1
-    if len(problem.sources) >= MANY_SOURCES:
-        return margin * SURVEY_MARGIN
-    return margin * CORRECTED * (BESIDE_A_SIDE if problem.beside_a_side(width) else 1)
+    margin = WEAK_FIELD if problem.receiver_count < FEW_RECEIVERS else 1.0
+    margin *= _side_margin(problem.beside_a_side(width))
+    return margin * (SURVEY_MARGIN if len(problem.sources) >= MANY_SOURCES else CORRECTED)
+
+
+def _side_margin(beside: NDArray[np.bool_]) -> float:
+    """A few sources are each held to the tolerance, and many in their root mean square."""
+    count = int(np.count_nonzero(beside))
+    share = count / len(beside) if len(beside) >= MANY_SOURCES else min(count, 1)
+    return math.sqrt(1 + share * (BESIDE_A_SIDE**2 - 1))
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ class Sweep:
         recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
         pairs = zip(group.at_receivers(changes), out, strict=True)
         estimate = max(estimate, *(_ratio(norm(change), norm(p)) for change, p in pairs))
-        return estimate * CORRECTED * (BESIDE_A_SIDE if group.beside_a_side else 1)
+        return estimate * CORRECTED * _side_margin(group.beside_a_side)
 
     def all_at_once(
         self, group: SourceGroup, recording: Recording, kappa: Array, out: Pressures
@@ -105,7 +111,8 @@ class Sweep:
         difference, correction = (_ratio(norm(row), size) for row in group.at_receivers(pair))
         spread = self._whole_field_error(group, field, change * self.shared.operators.solved)
         # The checked solution has an error of its own, which the difference cannot show.
-        return math.hypot(UNCORRECTED * max(difference, spread), CORRECTED * correction / 2)
+        estimate = math.hypot(UNCORRECTED * max(difference, spread), CORRECTED * correction / 2)
+        return estimate * _side_margin(group.beside_a_side)
 
     def _solve(
         self, group: SourceGroup, loads: NDArray[Any], weights: NDArray[Any], refinements: int
