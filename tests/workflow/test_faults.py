@@ -18,6 +18,7 @@ LONGER = f"training: {{epochs: {EPOCHS}}}"
 def killed(first_run, tmp_path_factory):
     """Snakemake and its training job, both ended by SIGKILL after the first checkpoint."""
     workflow = first_run[0].copy(tmp_path_factory.mktemp("killed") / "study")
+    (workflow.folder / RUN / "checkpoint.safetensors").unlink()  # that of the finished run
     process = workflow.start(WEIGHTS, change=LONGER)
     while not (workflow.folder / RUN / "checkpoint.safetensors").exists():
         assert process.poll() is None, process.communicate()[0]
