@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from wavecast.solvers.products import View, corner, set_product, subtract_product
-from wavecast.solvers.simd import (
+from wavecast.simd import (
     PAD,
     Pointer,
     aligned_empty,
@@ -18,6 +17,7 @@ from wavecast.solvers.simd import (
     routine,
     subroutine,
 )
+from wavecast.solvers.products import View, corner, set_product, subtract_product
 
 
 class Banded(NamedTuple):

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from wavecast.simd import Pointer, at, inlined, lane_count, lanes, load, store, zeros
 from wavecast.solvers.banded import padded_grids
 from wavecast.solvers.mesh import Indices, Mesh
 from wavecast.solvers.products import View, set_product
-from wavecast.solvers.simd import Pointer, at, inlined, lane_count, lanes, load, store, zeros
 
 BLOCK = 4
 

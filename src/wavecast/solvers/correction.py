@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import aligned_empty, at, loop_kernel, routine, subroutine
 from wavecast.solvers.discretisation import Operators
 from wavecast.solvers.elimination import Factors
-from wavecast.solvers.simd import aligned_empty, at, loop_kernel, routine, subroutine
 from wavecast.solvers.substitution import substitute_one
 from wavecast.solvers.system import System, add_scattering, multiply, residual_of
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wavecast.simd import PAD, padded
 from wavecast.solvers.mesh import Indices, Mesh
-from wavecast.solvers.simd import PAD, padded
 
 # Columns of the table of fronts. Children come before their parent.
 (

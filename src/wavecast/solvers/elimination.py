@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import Pointer, at, inlined, keep, kernel, lanes, load, store, zeros
 from wavecast.solvers import dissection as d
 from wavecast.solvers.condensation import ElementTables, condense, lane_view
 from wavecast.solvers.mesh import Indices
@@ -22,7 +23,6 @@ from wavecast.solvers.products import (
     subtract_row_product,
     transposed,
 )
-from wavecast.solvers.simd import Pointer, at, inlined, keep, kernel, lanes, load, store, zeros
 from wavecast.solvers.system import System
 
 # Pivots applied to the rest of a front at once: a strip of this many rows stays in the L1 cache.

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import aligned_empty, padded
 from wavecast.solvers.condensation import buffer_sizes
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.elimination import Factors, eliminate
-from wavecast.solvers.simd import aligned_empty, padded
 from wavecast.solvers.system import System
 
 KEPT_BYTES = 32 * 2**20

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from wavecast.simd import at, kernel, padded
 from wavecast.solvers.banded import Banded, banded, map_axes
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.schemes import Array
-from wavecast.solvers.simd import at, kernel, padded
 
 # Scattered points are read this many at a time, from the grid of all their x and all their z.
 SCATTERED_GROUP = 128

@@ -12,13 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wavecast.solvers.banded import padded_grids
-from wavecast.solvers.discretisation import Discretisation
-from wavecast.solvers.mesh import Axis, Indices
-from wavecast.solvers.near_field import IMAGE_TERMS, heat_kernel
-from wavecast.solvers.products import TILE, View, corner, set_product, subtract_product, transposed
-from wavecast.solvers.schemes import Array, gauss
-from wavecast.solvers.simd import (
+from wavecast.simd import (
     Pointer,
     aligned_empty,
     aligned_zeros,
@@ -30,6 +24,12 @@ from wavecast.solvers.simd import (
     store,
     zeros,
 )
+from wavecast.solvers.banded import padded_grids
+from wavecast.solvers.discretisation import Discretisation
+from wavecast.solvers.mesh import Axis, Indices
+from wavecast.solvers.near_field import IMAGE_TERMS, heat_kernel
+from wavecast.solvers.products import TILE, View, corner, set_product, subtract_product, transposed
+from wavecast.solvers.schemes import Array, gauss
 from wavecast.solvers.system import System
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from wavecast.simd import padded
 from wavecast.solvers.schemes import Array, Scheme, gauss, lagrange
-from wavecast.solvers.simd import padded
 
 type Indices = NDArray[np.intp]
 

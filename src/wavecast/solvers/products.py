@@ -7,7 +7,7 @@ so memory must exist a tile past its last row.
 
 from typing import Any, NamedTuple
 
-from wavecast.solvers.simd import Pointer, at, inlined, lanes, load, store, zeros
+from wavecast.simd import Pointer, at, inlined, lanes, load, store, zeros
 
 TILE = 8
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import loop_kernel
 from wavecast.solvers import near_field
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.schemes import Array, gauss
-from wavecast.solvers.simd import loop_kernel
 
 
 class Recording:

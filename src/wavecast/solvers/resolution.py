@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import at, loop_kernel
 from wavecast.solvers.mesh import Axis, Mesh
 from wavecast.solvers.problem import Problem
 from wavecast.solvers.schemes import Scheme
-from wavecast.solvers.simd import at, loop_kernel
 
 # A near field's width times the largest wavenumber. Narrower ones leave a remainder that needs a
 # finer mesh than the waves do; wider ones cost more and gain nothing.

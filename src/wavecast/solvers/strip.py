@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import at, routine
 from wavecast.solvers.banded import banded
 from wavecast.solvers.discretisation import Discretisation, Operators
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.schemes import Array
-from wavecast.solvers.simd import at, routine
 from wavecast.solvers.system import System, add_scattering
 
 

@@ -9,6 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import (
+    PAD,
+    Pointer,
+    aligned_empty,
+    at,
+    inlined,
+    kernel,
+    lanes,
+    load,
+    store,
+    total,
+    zeros,
+)
 from wavecast.solvers import dissection as d
 from wavecast.solvers.condensation import lane_view, substitute_elements
 from wavecast.solvers.elimination import Factors, front_view
@@ -22,19 +35,6 @@ from wavecast.solvers.products import (
     transposed,
 )
 from wavecast.solvers.routes import Route
-from wavecast.solvers.simd import (
-    PAD,
-    Pointer,
-    aligned_empty,
-    at,
-    inlined,
-    kernel,
-    lanes,
-    load,
-    store,
-    total,
-    zeros,
-)
 
 
 @kernel

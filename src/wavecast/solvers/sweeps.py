@@ -7,6 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.simd import (
+    aligned_empty,
+    aligned_zeros,
+    padded,
+)
 from wavecast.solvers import transfers
 from wavecast.solvers.correction import REFINEMENTS, energy, norm, solve_checked
 from wavecast.solvers.discretisation import Discretisation
@@ -14,11 +19,6 @@ from wavecast.solvers.elimination import Factors
 from wavecast.solvers.problem import SOURCE_GROUP, Problem, SourceGroup
 from wavecast.solvers.recording import Recording
 from wavecast.solvers.schemes import Array
-from wavecast.solvers.simd import (
-    aligned_empty,
-    aligned_zeros,
-    padded,
-)
 from wavecast.solvers.strip import add_detail
 from wavecast.solvers.substitution import substitute_many
 from wavecast.solvers.system import System

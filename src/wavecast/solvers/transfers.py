@@ -4,8 +4,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from wavecast.simd import Pointer, at, inlined, kernel, loop_kernel
 from wavecast.solvers.mesh import Indices
-from wavecast.solvers.simd import Pointer, at, inlined, kernel, loop_kernel
 
 
 @loop_kernel

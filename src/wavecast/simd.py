@@ -8,6 +8,7 @@ functions marked `operation` exist only inside compiled code, and none of them c
 import hashlib
 import operator
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,22 +31,23 @@ from numpy.typing import DTypeLike, NDArray
 type Pointer = Any
 
 # None, unless the user compiles for another processor.
-_FEATURES = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
-VECTOR_BYTES = (
-    64 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 32
-)
+_CHOSEN = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
+FEATURES = (get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
+VECTOR_BYTES = 64 if "+avx512f" in FEATURES else 32
 # Rows are padded to this many numbers, a whole count of vectors in every precision.
 PAD = 16
 
-_SOURCES = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-).hexdigest()[:12]
+
+@cache
+def _sources(folder: Path) -> str:
+    files = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
 
 
 def _compiler(*, entry: bool, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     def compiled(function: Callable[..., Any]) -> Any:
         # Numba's cache misses edits to other files, whose code is compiled into this function.
-        function.__qualname__ += f"_{_SOURCES}"
+        function.__qualname__ += f"_{_sources(Path(function.__code__.co_filename).parent)}"
         settings: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
         settings |= {"cache": entry, "no_cpython_wrapper": not entry, "no_cfunc_wrapper": True}
         settings |= {"_nrt": True, **options}
@@ -109,14 +111,14 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(number, vector.lanes))
 
 
-def _lane_numbers(numbers: Any) -> Any:
+def lane_numbers(numbers: Any) -> Any:
     return ir.Constant(ir.VectorType(cgutils.int32_t, len(numbers)), list(numbers))
 
 
-def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
+def broadcast(builder: Any, value: Any, lanes: int) -> Any:
     empty = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
     first = builder.insert_element(empty, value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, empty, _lane_numbers([0] * lanes))
+    return builder.shuffle_vector(first, empty, lane_numbers([0] * lanes))
 
 
 def _define_arithmetic(symbol: Any, instruction: str) -> None:
@@ -130,7 +132,7 @@ def _define_arithmetic(symbol: Any, instruction: str) -> None:
         (left, right), (left_type, vector) = values, signature.args
         if left_type != vector:
             number = context.cast(builder, left, left_type, vector.dtype)
-            left = _broadcast(builder, number, vector.lanes)
+            left = broadcast(builder, number, vector.lanes)
         return getattr(builder, instruction)(left, right, flags=["contract"])
 
 
@@ -195,8 +197,8 @@ def keep(typing: Any, vector: Any, start: Any, stop: Any) -> Any:
     """The vector with zeros outside lanes start ≤ lane < stop."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lane = _lane_numbers(range(vector.lanes))
-        low, high = (_broadcast(builder, bound, vector.lanes) for bound in values[1:])
+        lane = lane_numbers(range(vector.lanes))
+        low, high = (broadcast(builder, bound, vector.lanes) for bound in values[1:])
         inside = builder.and_(
             builder.icmp_signed(">=", lane, low), builder.icmp_signed("<", lane, high)
         )
@@ -212,8 +214,8 @@ def total(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         value, width = values[0], vector.lanes
         while width := width // 2:
-            low = builder.shuffle_vector(value, value, _lane_numbers(range(width)))
-            high = builder.shuffle_vector(value, value, _lane_numbers(range(width, 2 * width)))
+            low = builder.shuffle_vector(value, value, lane_numbers(range(width)))
+            high = builder.shuffle_vector(value, value, lane_numbers(range(width, 2 * width)))
             value = builder.fadd(low, high)
         return builder.extract_element(value, cgutils.int32_t(0))
 
