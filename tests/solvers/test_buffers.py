@@ -21,7 +21,8 @@ def guarded(shape, dtype):
 
 def solve_small_jobs():
     from wavecast import solve
-    from wavecast.solvers import factorisation, loads, simd, substitution, sweeps
+    from wavecast import simd
+    from wavecast.solvers import factorisation, loads, substitution, sweeps
 
     def take(_, counts, dtype):
         return [guarded((simd.padded(count),), dtype) for count in counts]
