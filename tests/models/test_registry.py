@@ -18,7 +18,8 @@ def test_names_and_settings_are_known_without_torch():
 
 @pytest.mark.parametrize("name", MODELS)
 def test_settings_survive_json(name):
-    settings = model_settings(name, width=np.int64(8))
+    given = {key: np.int64(8) for key in ("width", "depth") if key in MODELS[name].defaults}
+    settings = model_settings(name, **given)
     assert model_settings(name, **json.loads(json.dumps(settings))) == settings
 
 

@@ -1,5 +1,19 @@
 """Neural operators. Their names and settings can be checked without importing torch."""
 
-from wavecast.models.registry import MODELS, build_model, check_grid, model_depth, model_settings
+from wavecast.models.registry import (
+    MODELS,
+    build_model,
+    check_grid,
+    model_depth,
+    model_settings,
+    sees_full_speed,
+)
 
-__all__ = ["MODELS", "build_model", "check_grid", "model_depth", "model_settings"]
+__all__ = [
+    "MODELS",
+    "build_model",
+    "check_grid",
+    "model_depth",
+    "model_settings",
+    "sees_full_speed",
+]

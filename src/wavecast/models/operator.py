@@ -1,6 +1,6 @@
 """What the trainer, the evaluation and `predict` ask of a model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from torch import Tensor, nn
 
@@ -9,6 +9,13 @@ class Operator(nn.Module):
     """A module whose `forward` takes the task's inputs named in `inputs`, in that order."""
 
     inputs: tuple[str, ...]
+    # Whether the trainer may run `forward` under autocast.
+    takes_bfloat16 = True
+    # Whether a step can be replayed as a CUDA graph: the host reads no value and makes no choice.
+    capturable = True
+
+    def prepare(self, blocks: Iterable[tuple[Mapping[str, Tensor], Tensor]]) -> None:
+        """Look at the training set's (inputs, targets), a block at a time, before any step."""
 
     def piece_size(self, *inputs: Tensor) -> int:
         """How many samples to run at once. A model that mixes samples must take them all."""
@@ -21,3 +28,10 @@ class Operator(nn.Module):
         for start in range(0, len(taken[0]), size):
             samples = slice(start, start + size)
             yield samples, self(*(tensor[samples] for tensor in taken))
+
+    def pieces_with_estimate(
+        self, inputs: Mapping[str, Tensor]
+    ) -> Iterator[tuple[slice, Tensor, Tensor | None]]:
+        """As `pieces`, with each sample's estimated relative L² error if the model has one."""
+        for samples, output in self.pieces(inputs):
+            yield samples, output, None

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
+from math import inf, isfinite
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wavecast.arguments import checked_whole, choices
+from wavecast.survey import checked_positions, checked_positive
 
 if TYPE_CHECKING:
     from wavecast.models.operator import Operator
@@ -18,6 +20,8 @@ ACTIVATIONS = {"gelu": "GELU", "relu": "ReLU", "leaky_relu": "LeakyReLU", "ident
 class Model(NamedTuple):
     module: str  # imported on first use; its function of the model's name takes every setting
     defaults: Mapping[str, Any]
+    knows_equation: bool = False  # else it has only the examples to go by
+    estimates_error: bool = False
 
 
 _FOURIER = {
@@ -30,6 +34,28 @@ _FOURIER = {
     "out_channels": 2,
 }
 _SEQUENTIAL = {**_FOURIER, "expansion": 4}
+_BORN = {
+    "depth": 40,
+    "nodes": [48, 56],
+    "full_speed": True,
+    "extent": [1270.0, 1270.0],
+    "frequency": 15.0,
+    "sources": [[610.0, 10.0]],
+    "amplitude": [1.0, 0.0],
+    "output_shape": None,
+}
+# The task gives these their values, so a config cannot.
+SET_BY_THE_DATA = (
+    "in_channels",
+    "out_channels",
+    "extent",
+    "frequency",
+    "sources",
+    "amplitude",
+    "output_shape",
+)
+# born's kernel takes whole vectors along z, and whole tiles of each half along x.
+NODE_STEPS = (16, 8)
 
 MODELS = {
     "fno": Model("fourier", _FOURIER),
@@ -37,6 +63,8 @@ MODELS = {
     "sfno": Model("fourier", _SEQUENTIAL),
     "sfno_eps_v1": Model("fourier", _SEQUENTIAL),
     "sfno_eps_v2": Model("fourier", {**_SEQUENTIAL, "depth": (3, 3, 9, 3), "drop_path": 0.3}),
+    "born": Model("born", _BORN, knows_equation=True, estimates_error=True),
+    "mean_field": Model("mean_field", {"in_channels": 1, "out_channels": 2}),
 }
 
 
@@ -68,8 +96,13 @@ def model_settings(name: str, /, **settings: Any) -> dict[str, Any]:
 
 def model_depth(name: str, /, **settings: Any) -> int:
     """The number of blocks, over all stages."""
-    depth = model_settings(name, **settings)["depth"]
+    depth = model_settings(name, **settings).get("depth", 0)
     return depth if isinstance(depth, int) else sum(depth)
+
+
+def sees_full_speed(name: str, /, **settings: Any) -> bool:
+    """Whether the model takes the speed as it is stored, not reduced to the wavefield's grid."""
+    return model_settings(name, **settings).get("full_speed", False)
 
 
 def check_grid(shape: Sequence[int], *, modes: int, padding: int) -> None:
@@ -101,6 +134,37 @@ def _activation(value: Any, name: str) -> str:
     return value
 
 
+def _flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{name} is {value!r}, but must be true or false.")
+    return value
+
+
+def _pair(check: Callable[[Any, str], Any], value: Any, name: str) -> list[Any]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise ValueError(f"{name} is {value!r}, but must be a pair of numbers.")
+    return [check(part, f"each of {name}") for part in value]
+
+
+def _finite(value: Any, name: str) -> float:
+    if not isinstance(value, Real) or not isfinite(value):
+        raise ValueError(f"{name} is {value!r}, but must be a finite number.")
+    return float(value)
+
+
+def _nodes(value: Any, name: str) -> list[int]:
+    nodes = _pair(checked_whole, value, name)
+    if any(count % step for count, step in zip(nodes, NODE_STEPS, strict=True)):
+        raise ValueError(
+            f"{name} is {value!r}, but must be [nz, nx], multiples of {list(NODE_STEPS)}."
+        )
+    return nodes
+
+
+def _shape(value: Any, name: str) -> list[int] | None:
+    return None if value is None else _pair(partial(checked_whole, least=2), value, name)
+
+
 _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "width": partial(checked_whole, least=2),
     "modes": checked_whole,
@@ -111,4 +175,11 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "out_channels": checked_whole,
     "expansion": checked_whole,
     "drop_path": _rate,
+    "nodes": _nodes,
+    "full_speed": _flag,
+    "extent": partial(_pair, checked_positive),
+    "frequency": checked_positive,
+    "sources": lambda value, name: checked_positions(value, name, (inf, inf)).tolist(),
+    "amplitude": partial(_pair, _finite),
+    "output_shape": _shape,
 }

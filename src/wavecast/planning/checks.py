@@ -9,10 +9,9 @@ from wavecast.config import Config, ConfigError, parse_config
 from wavecast.config.schema import Dataset, Split
 from wavecast.fields.speeds import embedding_for
 from wavecast.models import MODELS, check_grid, model_settings
+from wavecast.models.registry import SET_BY_THE_DATA
 from wavecast.solver_options import Options
 from wavecast.survey import FASTEST_SPEED, SLOWEST_SPEED, checked_sources
-
-SET_BY_THE_DATA = ("in_channels", "out_channels")
 
 
 def checked_config(raw: Mapping[str, Any]) -> Config:
@@ -96,6 +95,8 @@ def _grids(config: Config) -> Iterator[str]:
         dataset = config.datasets[experiment.dataset]
         for name in experiment.models:
             full = model_settings(config.architecture(name), **config.models[name].settings)
+            if "modes" not in full:
+                continue
             yield from _refusal(
                 f"models.{name}.modes does not fit datasets.{experiment.dataset}.wavefield_grid: ",
                 check_grid,

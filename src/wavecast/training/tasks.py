@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from wavecast import grid, metrics
+from wavecast.models import MODELS
 from wavecast.survey import checked_positive, checked_sources
 
 
@@ -31,8 +32,8 @@ class Task(Protocol):
     def errors(self, output: Tensor, target: Tensor) -> dict[str, Tensor]:
         """The reported metrics, each with one value a sample."""
 
-    def model_settings(self) -> dict[str, Any]:
-        """The settings of a model that the task fixes."""
+    def model_settings(self, model: str) -> dict[str, Any]:
+        """The settings of the named model that the task fixes."""
 
     def description(self) -> dict[str, Any]:
         """What `task_from` rebuilds the task from, as values that JSON can hold."""
@@ -43,8 +44,9 @@ class WavefieldTask:
     """From the wave speed to the pressure of fixed sources at one frequency.
 
     Stored: `speed` (sample, z, x) in m/s, and complex `pressure` (sample, source, z, x), amplitude
-    included. Both grids span the domain, edges included. The model gets the speed in km/s on the
-    pressure's grid, and answers with two channels a source: real part, imaginary part.
+    included. Both grids span the domain, edges included. A model gets the speed in km/s, as
+    `speed` on the pressure's grid or as `full_speed` on its own, and answers with two channels a
+    source: real part, imaginary part.
     """
 
     variables: ClassVar[tuple[str, ...]] = ("speed", "pressure")
@@ -78,7 +80,9 @@ class WavefieldTask:
             _input_matrix(*sizes, self.reduction).to(speed.device)
             for sizes in zip(speed.shape[1:], self.speed_shape, self.receiver_shape, strict=True)
         )
-        return {"speed": (along_z @ speed.float() @ along_x.T / 1000).unsqueeze(1)}
+        full = speed.float()
+        reduced = along_z @ full @ along_x.T
+        return {"speed": reduced.unsqueeze(1) / 1000, "full_speed": full.unsqueeze(1) / 1000}
 
     def examples(self, block: Mapping[str, NDArray[Any]]) -> tuple[dict[str, Tensor], Tensor]:
         shapes = {"speed": self.speed_shape, "pressure": (len(self.sources), *self.receiver_shape)}
@@ -100,8 +104,18 @@ class WavefieldTask:
     def errors(self, output: Tensor, target: Tensor) -> dict[str, Tensor]:
         return metrics.wavefield_errors(self.decode(output), self.decode(target))
 
-    def model_settings(self) -> dict[str, Any]:
-        return {"in_channels": 1, "out_channels": 2 * len(self.sources)}
+    def model_settings(self, model: str = "fno") -> dict[str, Any]:
+        fixed = {
+            "in_channels": 1,
+            "out_channels": 2 * len(self.sources),
+            "extent": self.extent,
+            "frequency": self.frequency,
+            "sources": self.sources,
+            "amplitude": (self.amplitude.real, self.amplitude.imag),
+            "output_shape": self.receiver_shape,
+        }
+        taken = MODELS[model].defaults if model in MODELS else {}
+        return {key: value for key, value in fixed.items() if key in taken}
 
     def description(self) -> dict[str, Any]:
         return {"kind": "wavefield", **asdict(self), "amplitude": repr(self.amplitude)}
