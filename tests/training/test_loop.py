@@ -44,7 +44,14 @@ def test_it_is_adamw_with_a_step_schedule_on_the_mean_loss(tmp_path):
     torch.manual_seed(0)
     training, validation, model = examples(17), examples(5), Line()
     twin = copy.deepcopy(model)
-    recipe = Recipe(epochs=5, batch_size=7, learning_rate=0.05, weight_decay=0.3, decay_every=2)
+    recipe = Recipe(
+        epochs=5,
+        batch_size=7,
+        learning_rate=0.05,
+        weight_decay=0.3,
+        decay_every=2,
+        precision="float32",
+    )
     loop = Loop(model, LineTask(), recipe, Progress("line", 5, 3), tmp_path / "state", {}, 300)
     loop.run(training, validation)
 
@@ -75,7 +82,10 @@ def test_it_is_adamw_with_a_step_schedule_on_the_mean_loss(tmp_path):
 @pytest.mark.parametrize(
     "setting",
     [
-        {"epochs": 0},
+        {"epochs": -1},
+        {"precision": "float16"},
+        {"max_training_samples": 0},
+        {"max_validation_samples": 0.5},
         {"batch_size": 2.5},
         {"learning_rate": float("nan")},
         {"learning_rate": "1e-3"},

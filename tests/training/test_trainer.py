@@ -1,9 +1,12 @@
 import itertools
 import re
+import shutil
 import signal
 import subprocess
 import sys
+from copy import deepcopy
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +14,9 @@ import pytest
 import torch
 
 import wavecast
-from wavecast.training import loop, progress
+from wavecast.evaluation import evaluate
+from wavecast.models.fourier import FourierOperator
+from wavecast.training import checkpoints, loop, precision, progress
 from wavecast.training.recipe import Recipe
 from wavecast.training.storage import load_tensors
 from wavecast.training.tasks import WavefieldTask
@@ -27,6 +32,9 @@ TASK = WavefieldTask(
 )
 RECIPE = {"epochs": 4, "batch_size": 5, "learning_rate": 0.02, "decay_every": 3}
 FINISHED = {"model.safetensors", "history.csv", "checkpoint.safetensors"}
+TIMES = ["seconds", "core_seconds"]
+RELEASED = Path(__file__).parent / "released"
+RELEASED_SETTINGS = {"width": 4, "modes": 2, "depth": [1, 1], "padding": 1, "drop_path": 0.0}
 
 
 def samples(count, seed):
@@ -86,7 +94,8 @@ def test_a_run_learns_and_leaves_its_weights_and_history(tmp_path, capsys, monke
     run(tmp_path, {"epochs": 20, "decay_every": 8}, provenance={"study": "toy"}, label="toy/v2")
     assert {path.name for path in tmp_path.iterdir()} == FINISHED
     history = pd.read_csv(tmp_path / "history.csv")
-    assert list(history) == ["epoch", "learning_rate", "train_loss", "validation_loss", "seconds"]
+    assert list(history) == ["epoch", "learning_rate", "train_loss", "validation_loss", *TIMES]
+    assert (history[TIMES] > 0).all(axis=None)
     assert history.epoch.tolist() == list(range(1, 21))
     # The best constant errs by 0.48.
     assert history.validation_loss.iloc[-1] < 0.2
@@ -117,7 +126,7 @@ def test_an_interrupted_run_ends_as_the_unbroken_one(
     assert f"resuming after step {saved}," in capsys.readouterr().err
     assert weights(tmp_path) == weights(unbroken)
     ours, theirs = (
-        pd.read_csv(f / "history.csv").drop(columns="seconds") for f in (tmp_path, unbroken)
+        pd.read_csv(f / "history.csv").drop(columns=TIMES) for f in (tmp_path, unbroken)
     )
     pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 
@@ -159,6 +168,7 @@ def test_a_run_stopped_after_its_last_epoch_only_writes_its_results(tmp_path, un
     [
         {"fingerprint": "other code"},
         {"recipe": {"learning_rate": 0.01}},
+        {"recipe": {"precision": "float32"}},
         {"settings": {"width": 4, "modes": 2, "depth": 1}},
         {"training": samples(24, seed=0)},
     ],
@@ -209,6 +219,119 @@ def test_a_huge_learning_rate_diverges_with_a_clear_error(tmp_path):
 def test_a_missing_device_is_refused(tmp_path, device, message):
     with pytest.raises(ValueError, match=message):
         run(tmp_path, device=device)
+
+
+def test_more_epochs_go_on_from_a_finished_run(tmp_path, unbroken, capsys):
+    run(tmp_path, {"epochs": 2})
+    run(tmp_path)
+    assert "resuming after step 10," in capsys.readouterr().err
+    assert weights(tmp_path) == weights(unbroken)
+
+
+def test_a_stopped_run_can_end_at_its_last_whole_epoch_and_still_go_on(tmp_path, unbroken, capsys):
+    folder = tmp_path / "stopped"
+    run(tmp_path, {"epochs": 2})
+    interrupt(folder, 13, checkpoint_seconds=0)
+    interrupt(folder, 2, checkpoint_seconds=0)
+    run(folder, {"epochs": 2})
+    assert weights(folder) == weights(tmp_path)
+    run(folder)
+    assert capsys.readouterr().err.count("resuming after step 13,") == 2
+    assert weights(folder) == weights(unbroken)
+
+
+def test_fewer_epochs_start_afresh_and_keep_the_longer_runs_checkpoint(tmp_path, unbroken):
+    shutil.copytree(unbroken, tmp_path, dirs_exist_ok=True)
+    assert len(run(tmp_path, {"epochs": 1})) == 1
+    kept = tmp_path / "checkpoint_after_4_epochs.safetensors"
+    assert kept.read_bytes() == (unbroken / "checkpoint.safetensors").read_bytes()
+
+
+def test_short_epochs_are_not_all_written(tmp_path, monkeypatch):
+    steps = []
+    monkeypatch.setattr(
+        checkpoints, "save_tensors", lambda _, __, record: steps.append(record["position"]["step"])
+    )
+    run(tmp_path, checkpoint_seconds=np.inf)
+    assert steps == [5, 20]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "features", "takes", "used"),
+    [
+        ("auto", ["+avx512bf16"], True, "bfloat16"),
+        ("auto", ["+avx512f", "-avx512bf16"], True, "float32"),
+        ("float32", ["+avx512bf16"], True, "float32"),
+        ("bfloat16", [], True, "bfloat16"),
+        ("bfloat16", ["+avx512bf16"], False, "float32"),
+    ],
+)
+def test_only_the_forward_pass_of_a_step_takes_the_recorded_precision(
+    tmp_path, monkeypatch, wanted, features, takes, used
+):
+    seen = set()
+
+    def watch(owner, method, name):
+        def watched(self, *arguments):
+            seen.add((name(self), torch.is_autocast_enabled("cpu")))
+            return original(self, *arguments)
+
+        original = getattr(owner, method)
+        monkeypatch.setattr(owner, method, watched)
+
+    watch(FourierOperator, "forward", lambda model: "step" if model.training else "validation")
+    watch(WavefieldTask, "loss", lambda task: "loss")
+    monkeypatch.setattr(precision, "simd", SimpleNamespace(FEATURES=features))
+    monkeypatch.setattr(FourierOperator, "takes_bfloat16", takes)
+    run(tmp_path, {"epochs": 1, "precision": wanted})
+    assert seen == {("step", used == "bfloat16"), ("validation", False), ("loss", False)}
+    assert wavecast.load(tmp_path).record["precision"] == used
+    stored, _ = load_tensors(tmp_path / "checkpoint.safetensors", "")
+    assert {tensor.dtype for tensor in stored.values()} == {torch.float32}
+
+
+def test_released_weights_still_give_their_validation_loss():
+    errors, _ = evaluate(RELEASED, samples(6, seed=1), device="cpu")
+    recorded = pd.read_csv(RELEASED / "history.csv").validation_loss.iloc[-1]
+    assert errors.rel_l2.mean() == pytest.approx(recorded, rel=1e-5)
+
+
+def test_a_released_checkpoint_ends_as_the_released_run(tmp_path, capsys):
+    shutil.copy(RELEASED / "checkpoint.safetensors", tmp_path)
+    history = run(tmp_path, settings=RELEASED_SETTINGS)
+    assert "resuming after step 12," in capsys.readouterr().err
+    ours, theirs = (load_tensors(f / "model.safetensors", "") for f in (tmp_path, RELEASED))
+    assert ours[1]["precision"] == "float32"
+    torch.testing.assert_close(ours[0], theirs[0], rtol=0, atol=1e-4)
+    released = pd.read_csv(RELEASED / "history.csv")
+    np.testing.assert_allclose(history.train_loss, released.train_loss, rtol=1e-4)
+
+
+def test_no_epochs_save_the_model_that_training_starts_from(tmp_path, monkeypatch):
+    assert run(tmp_path / "untrained", {"epochs": 0}).empty
+    initial = {}
+    at_step(monkeypatch, 1, lambda model: initial.update(deepcopy(model.state_dict())))
+    run(tmp_path / "trained", {"epochs": 1})
+    saved, _ = load_tensors(tmp_path / "untrained/model.safetensors", "")
+    torch.testing.assert_close(saved, initial, rtol=0, atol=0)
+
+
+def test_a_cap_reads_only_the_first_samples(tmp_path, unbroken):
+    longer = {"training": samples(30, seed=0), "validation": samples(9, seed=1)}
+    longer["training"]["speed"][23:] = longer["validation"]["speed"][6:] = np.nan
+    history = run(tmp_path, {"max_training_samples": 23, "max_validation_samples": 6}, **longer)
+    expected = pd.read_csv(unbroken / "history.csv").validation_loss
+    np.testing.assert_allclose(history.validation_loss, expected, rtol=1e-12)
+    assert wavecast.load(tmp_path).record["samples"] == {"training": 23, "validation": 6}
+
+
+def test_mean_field_answers_the_training_sets_mean_whatever_the_speed(tmp_path):
+    training, test = samples(300, seed=0), samples(3, seed=2)  # more than a block
+    assert len(run(tmp_path, model="mean_field", settings={}, training=training)) == 1
+    mean = np.broadcast_to(training["pressure"].mean(0), (3, 1, 8, 8))
+    np.testing.assert_allclose(evaluate(tmp_path, test).predictions, mean, atol=1e-7)
+    predicted = wavecast.load(tmp_path).predict(test["speed"][:, ::2, ::2], spacing=150 / 7)
+    np.testing.assert_allclose(predicted, mean, atol=1e-5)
 
 
 def wait_to_be_killed(folder, threads):

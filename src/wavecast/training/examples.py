@@ -29,21 +29,22 @@ class Examples:
         return Examples(inputs, self.targets[samples])
 
 
-def sample_count(task: Task, data: Samples) -> int:
+def sample_count(task: Task, data: Samples, most: int | None = None) -> int:
     if missing := [name for name in task.variables if name not in data]:
         raise ValueError(f"The data set lacks {', '.join(missing)}. It holds {list(data)}.")
     counts = {name: data[name].shape[0] for name in task.variables}
     if not 0 < min(counts.values()) == max(counts.values()):
         raise ValueError(f"Every array needs the same number of samples, above 0, not {counts}.")
-    return min(counts.values())
+    return min(*counts.values(), most or max(counts.values()))
 
 
 def read_blocks(
-    task: Task, data: Samples, device: torch.device
+    task: Task, data: Samples, device: torch.device, most: int | None = None
 ) -> Iterator[tuple[slice, Examples]]:
     """Each block's samples and examples, in order."""
-    for start in range(0, sample_count(task, data), BLOCK_SAMPLES):
-        samples = slice(start, start + BLOCK_SAMPLES)
+    count = sample_count(task, data, most)
+    for start in range(0, count, BLOCK_SAMPLES):
+        samples = slice(start, min(start + BLOCK_SAMPLES, count))
         block = {name: np.ascontiguousarray(data[name][samples]) for name in task.variables}
         for name, array in block.items():
             finite = np.isfinite(array).reshape(len(array), -1).all(axis=1)
@@ -57,11 +58,12 @@ def read_blocks(
         yield samples, Examples(inputs, targets.to(device))
 
 
-def read_all(task: Task, data: Samples, names: tuple[str, ...], device: torch.device) -> Examples:
-    """The targets and the named inputs of every sample, with no second copy on the way."""
-    count = sample_count(task, data)
+def read_all(
+    task: Task, data: Samples, names: tuple[str, ...], device: torch.device, count: int
+) -> Examples:
+    """The targets and the named inputs of the first samples, with no second copy on the way."""
     whole: list[Tensor] = []
-    for samples, block in read_blocks(task, data, device):
+    for samples, block in read_blocks(task, data, device, count):
         parts = [block.targets, *(block.inputs[name] for name in names)]
         whole = whole or [part.new_empty(count, *part.shape[1:]) for part in parts]
         for tensor, part in zip(whole, parts, strict=True):

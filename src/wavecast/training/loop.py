@@ -8,14 +8,14 @@ from typing import Any
 import torch
 
 from wavecast.models.operator import Operator
-from wavecast.training.checkpoints import Checkpoint, Position
+from wavecast.training.checkpoints import Checkpoint, Position, State
 from wavecast.training.examples import Examples
+from wavecast.training.history import Stopwatch, history_row
+from wavecast.training.precision import choose_precision
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
 from wavecast.training.steps import mean_loss, training_step
 from wavecast.training.tasks import Task
-
-HISTORY_COLUMNS = ["epoch", "learning_rate", "train_loss", "validation_loss", "seconds"]
 
 
 class Diverged(RuntimeError):
@@ -41,31 +41,42 @@ class Loop:
             model.parameters(), weight_decay=recipe.weight_decay, fused=True
         )
         self.checkpoint = Checkpoint(path, record, model, self.optimiser)
-        self.position = self.checkpoint.restore() or Position()
-        self.saved_step = self.position.step
-        if self.saved_step:
-            progress.say(f"resuming after step {self.saved_step:,}, from {path}")
-        elif path.exists():
-            progress.say(f"starting afresh: {path} was made with other settings, data or code")
+        precision = choose_precision(recipe.precision, model, next(model.parameters()).device)
+        restored = self.checkpoint.restore(recipe.epochs, progress.say)
+        self.position = restored or Position(precision=precision)
+        # A run that began in float32 stays in it, whatever machine resumes it.
+        self.bfloat16 = precision == self.position.precision == "bfloat16"
+        self.saved_step, self.saved_at = self.position.step, perf_counter()
+        self.unsaved: State | None = None
+        progress.say(f"products in {'bfloat16' if self.bfloat16 else 'float32'}")
 
     def run(self, training: Examples, validation: Examples) -> None:
         self.progress.start(self.position.step)
-        for epoch in range(len(self.position.history), self.recipe.epochs):
-            self.clock = perf_counter()
-            learning_rate = self.recipe.learning_rate_at(epoch)
-            for group in self.optimiser.param_groups:
-                group["lr"] = learning_rate
-            losses = {
-                "train_loss": self._descend(training, epoch),
-                "validation_loss": self._finite(
-                    mean_loss(self.model.eval(), self.task, validation)
-                ),
-            }
-            seconds = self.position.seconds + perf_counter() - self.clock
-            row = {"epoch": epoch + 1, "learning_rate": learning_rate, "seconds": seconds, **losses}
-            self.position = Position(self.position.step, history=[*self.position.history, row])
+        epochs = range(len(self.position.history), self.recipe.epochs)
+        try:
+            for epoch in epochs:
+                losses = self._epoch(training, validation, epoch)
+                # Writing can take longer than a short epoch, and copying does not.
+                self._copy()
+                if epoch == epochs.start or self._save_is_due():
+                    self._save()
+                self.progress.end_epoch(self.position.step, losses)
+        finally:
             self._save()
-            self.progress.end_epoch(self.position.step, losses)
+
+    def _epoch(self, training: Examples, validation: Examples, epoch: int) -> dict[str, float]:
+        self.stopwatch = Stopwatch(self.position.seconds, self.position.core_seconds)
+        learning_rate = self.recipe.learning_rate_at(epoch)
+        for group in self.optimiser.param_groups:
+            group["lr"] = learning_rate
+        losses = {
+            "train_loss": self._descend(training, epoch),
+            "validation_loss": self._finite(mean_loss(self.model.eval(), self.task, validation)),
+        }
+        position = self.position
+        position.history.append(history_row(epoch + 1, learning_rate, losses, self.stopwatch))
+        position.loss_sum = position.seconds = position.core_seconds = 0.0
+        return losses
 
     def _descend(self, training: Examples, epoch: int) -> float:
         """Take the steps that remain of an epoch, and return the whole epoch's mean loss."""
@@ -78,29 +89,38 @@ class Loop:
         for index in range(position.step % len(batches), len(batches)):
             torch.manual_seed(self.recipe.seed_for("step", position.step))
             batch = training[batches[index]]
-            loss_sum += training_step(self.model, self.task, self.optimiser, batch)
+            loss_sum += training_step(self.model, self.task, self.optimiser, batch, self.bfloat16)
             position.step += 1
             if index + 1 == len(batches):
                 break  # The epoch's own report and checkpoint follow.
             if self.progress.due():
                 mean = self._finite(loss_sum) / ((index + 1) * size)
                 self.progress.report(position.step, {"train_loss": mean})
-            if (elapsed := perf_counter() - self.clock) >= self.checkpoint_seconds:
+            if self._save_is_due():
                 position.loss_sum = self._finite(loss_sum)
-                position.seconds += elapsed
+                position.seconds, position.core_seconds = self.stopwatch.read()
+                self._copy()
                 self._save()
-                self.clock = perf_counter()
         return self._finite(loss_sum) / len(training)
 
-    def _save(self) -> None:
+    def _copy(self) -> None:
         # A step can ruin the weights while its own loss, taken before it, is still finite.
         self._finite(torch.stack([p.detach().sum() for p in self.model.parameters()]).sum())
-        self.checkpoint.save(self.position)
-        self.saved_step = self.position.step
+        self.unsaved = self.checkpoint.copy(self.position)
+
+    def _save_is_due(self) -> bool:
+        return perf_counter() - self.saved_at >= self.checkpoint_seconds
+
+    def _save(self) -> None:
+        state, self.unsaved = self.unsaved, None
+        if state:
+            self.checkpoint.save(state)
+            self.saved_step, self.saved_at = state.position.step, perf_counter()
 
     def _finite(self, tensor: torch.Tensor) -> float:
         if math.isfinite(value := float(tensor)):
             return value
+        self._save()
         kept = (
             f"The last good checkpoint, from step {self.saved_step:,}, is {self.checkpoint.path}."
             if self.saved_step

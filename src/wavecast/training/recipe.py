@@ -6,6 +6,8 @@ from math import inf
 from wavecast.arguments import checked_whole
 from wavecast.seeds import seed_sequence
 
+PRECISIONS = ("auto", "float32", "bfloat16")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
@@ -18,10 +20,17 @@ class Recipe:
     decay_every: int = 40  # epochs
     decay_factor: float = 0.5
     seed: int = 0
+    precision: str = "auto"  # of the model's products in a training step
+    max_training_samples: int | None = None  # use only the first so many
+    max_validation_samples: int | None = None
 
     def __post_init__(self) -> None:
-        for name, least in {"epochs": 1, "batch_size": 1, "decay_every": 1, "seed": 0}.items():
+        for name, least in {"epochs": 0, "batch_size": 1, "decay_every": 1, "seed": 0}.items():
             object.__setattr__(self, name, checked_whole(getattr(self, name), name, least))
+        for name in ("max_training_samples", "max_validation_samples"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, checked_whole(getattr(self, name), name))
+        self._require("precision", self.precision in PRECISIONS, f"one of {', '.join(PRECISIONS)}")
         for name in ("learning_rate", "weight_decay", "decay_factor"):
             self._require(name, isinstance(getattr(self, name), int | float), "a number")
         self._require("learning_rate", 0 < self.learning_rate < inf, "finite and above 0")

@@ -1,23 +1,32 @@
 """One optimiser step, and one pass over held-out examples. Neither waits for the device."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
 from wavecast.models.operator import Operator
 from wavecast.training.examples import Examples
+from wavecast.training.precision import autocast
 from wavecast.training.tasks import Task
 
 INFERENCE_BATCH = 64
 
 
-def training_step(model: Operator, task: Task, optimiser: Optimizer, batch: Examples) -> Tensor:
-    """Descend the batch's mean loss, and return the sum of its samples' losses."""
+def training_step(
+    model: Operator, task: Task, optimiser: Optimizer, batch: Examples, bfloat16: bool = False
+) -> Tensor:
+    """Descend the batch's mean loss, and return the sum of its samples' losses.
+
+    `bfloat16` reaches only the model's products: the loss, weights and optimiser stay float32.
+    """
     optimiser.zero_grad()
     total = torch.zeros((), device=batch.targets.device)
     # Each piece's backward pass follows its forward pass at once, while its fields are in cache.
-    for samples, output in model.pieces(batch.inputs):
-        loss = task.loss(output, batch.targets[samples]).sum()
+    next_piece = autocast(total.device, bfloat16)(partial(next, model.pieces(batch.inputs), None))
+    for samples, output in iter(next_piece, None):
+        loss = task.loss(output.to(batch.targets.dtype), batch.targets[samples]).sum()
         (loss / len(batch)).backward()
         total += loss.detach()
     optimiser.step()

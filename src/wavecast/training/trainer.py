@@ -13,8 +13,10 @@ import torch
 
 from wavecast.files import atomic_path, discard_partials
 from wavecast.models import build_model, model_settings
-from wavecast.training.examples import Samples, read_all, sample_count
-from wavecast.training.loop import HISTORY_COLUMNS, Loop
+from wavecast.training.checkpoints import Position
+from wavecast.training.examples import Samples, read_all, read_blocks, sample_count
+from wavecast.training.history import COLUMNS, Stopwatch, history_row
+from wavecast.training.loop import Loop
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
 from wavecast.training.runs import CHECKPOINT, HISTORY, WEIGHTS, choose_device
@@ -35,7 +37,7 @@ def train(
     provenance: Any = None,
     label: str | None = None,
     device: str | None = None,
-    checkpoint_seconds: float = 300.0,
+    checkpoint_seconds: float = 60.0,
 ) -> pd.DataFrame:
     """Train a model, write `model.safetensors` and `history.csv` in `run`, and return the history.
 
@@ -43,24 +45,25 @@ def train(
         model, settings: As `build_model` takes them. The task sets the numbers of channels.
         training, validation: Arrays by name, each sliceable by sample.
         fingerprint: Identifies the data and the code. A checkpoint is resumed only if this, the
-            model, the task, the recipe and the sample counts all match.
+            model, the task, the recipe (but its epochs) and the sample counts all match.
         provenance: Any JSON value, to be kept with the weights.
         label: Starts each line of progress. By default the model's name.
         device: By default CUDA when present, else the CPU.
-        checkpoint_seconds: A checkpoint follows every epoch, and comes this often within one.
+        checkpoint_seconds: How often a checkpoint is written.
 
     Raises:
         Diverged: If the loss is not finite. The last good checkpoint stays.
     """
     run, chosen = Path(run), choose_device(device)
-    settings = model_settings(model, **{**(settings or {}), **task.model_settings()})
-    count = sample_count(task, training)
+    settings = model_settings(model, **{**(settings or {}), **task.model_settings(model)})
+    count = sample_count(task, training, recipe.max_training_samples)
+    held_out = sample_count(task, validation, recipe.max_validation_samples)
     record = {
         "model": model,
         "settings": settings,
         "task": task.description(),
         "recipe": asdict(recipe),
-        "samples": {"training": count, "validation": sample_count(task, validation)},
+        "samples": {"training": count, "validation": held_out},
         "fingerprint": fingerprint,
     }
     # Through JSON now, so that a value that it cannot hold fails before the training, not after.
@@ -71,12 +74,27 @@ def train(
         network = build_model(model, **settings).to(chosen)
         weights = sum(parameter.numel() for parameter in network.parameters())
         progress.say(f"{weights:,} weights, {count:,} training samples, on {chosen}")
-        loop = Loop(network, task, recipe, progress, run / CHECKPOINT, record, checkpoint_seconds)
-        loop.run(*(read_all(task, data, network.inputs, chosen) for data in (training, validation)))
-    history = pd.DataFrame(loop.position.history, columns=HISTORY_COLUMNS)
+        stopwatch = Stopwatch()
+        blocks = read_blocks(task, training, chosen, count)
+        network.prepare((block.inputs, block.targets) for _, block in blocks)
+        position = Position()
+        if not weights:  # That one pass was all of its training.
+            position.history.append(history_row(1, 0.0, {}, stopwatch))
+        elif recipe.epochs:
+            loop = Loop(
+                network, task, recipe, progress, run / CHECKPOINT, record, checkpoint_seconds
+            )
+            loop.run(
+                read_all(task, training, network.inputs, chosen, count),
+                read_all(task, validation, network.inputs, chosen, held_out),
+            )
+            position = loop.position
+    history = pd.DataFrame(position.history, columns=COLUMNS)
     with atomic_path(run / HISTORY) as temporary:
         history.to_csv(temporary, index=False)
-    save_tensors(run / WEIGHTS, network.state_dict(), final_record)
+    save_tensors(
+        run / WEIGHTS, network.state_dict(), final_record | {"precision": position.precision}
+    )
     # The checkpoint stays: a job that was started again meanwhile then has nothing to repeat.
     for name in (CHECKPOINT, HISTORY, WEIGHTS):
         discard_partials(run / name)
