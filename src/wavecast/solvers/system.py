@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast import simd
 from wavecast.simd import aligned_empty, at, inlined, lanes, routine, subroutine
-from wavecast.solvers import simd
 from wavecast.solvers.banded import map_axes, map_line, padded_grids, subtract_mapped
 from wavecast.solvers.discretisation import Discretisation, Operators, Quadrature
 
