@@ -1,5 +1,6 @@
 """The five architectures of Lara Benitez et al. (2024), §2 and Table 2, as their code runs them."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,12 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from wavecast.models.fused import network as fused
+from wavecast.models.fused.translation import Unfusable
 from wavecast.models.layers import MLP, Residual, fourier_layer
 from wavecast.models.operator import Operator
 from wavecast.models.registry import check_grid
 
-# The values in one hidden field of a piece on the CPU; see docs/models.md.
-PIECE_VALUES = 1_000_000
+# The values in one hidden field of a thread's share of a piece on the CPU; see docs/models.md.
+PIECE_VALUES = 1_600_000
 
 
 class FourierOperator(Operator):
@@ -49,7 +52,9 @@ class FourierOperator(Operator):
         batch, _, nz, nx = inputs[0].shape
         if not inputs[0].is_cpu:
             return batch
-        return max(1, PIECE_VALUES // ((nz + self.padding) * (nx + self.padding) * self.width))
+        values = (nz + self.padding) * (nx + self.padding) * self.width
+        most = max(1, PIECE_VALUES // values) * torch.get_num_threads()
+        return math.ceil(batch / math.ceil(batch / most))
 
     def forward(self, speed: Tensor) -> Tensor:
         if speed.ndim != 4 or speed.shape[1] != self.in_channels or len(speed) == 0:
@@ -62,12 +67,22 @@ class FourierOperator(Operator):
 
     def _run(self, speed: Tensor) -> Tensor:
         batch, _, nz, nx = speed.shape
-        x, z = (torch.linspace(0, 1, n, dtype=speed.dtype, device=speed.device) for n in (nx, nz))
-        coordinates = torch.cartesian_prod(x, z).view(nx, nz, 1, 2).expand(-1, -1, batch, -1)
-        v = self.lift(torch.cat([speed.permute(3, 2, 0, 1), coordinates], dim=-1))
+        z, x = (torch.linspace(0, 1, n, dtype=speed.dtype, device=speed.device) for n in (nz, nx))
+        coordinates = torch.stack(torch.meshgrid(x, z, indexing="xy")).expand(batch, -1, -1, -1)
+        features = torch.cat([speed, coordinates], dim=1)
+        grid = nz + self.padding, nx + self.padding
+        try:
+            return fused.run(self.lift, [self.blocks, self.project], features, grid, self.unfused)
+        except Unfusable:
+            return self.unfused(features)
+
+    def unfused(self, features: Tensor) -> Tensor:
+        """The modules themselves, on the speed and coordinates."""
+        nz, nx = features.shape[2:]
+        v = self.lift(features.permute(3, 2, 0, 1))
         v = self.blocks(functional.pad(v, (0, 0, 0, 0, 0, self.padding, 0, self.padding)))
         # Cropping after the pointwise projection gives the same values, and copies fewer.
-        return self.project(v)[:nx, :nz].permute(2, 3, 1, 0)
+        return self.project(v)[:nx, :nz].permute(2, 3, 1, 0).to(features.dtype)
 
 
 def fno(*, width: int, modes: int, depth: int, activation: str, **ends: Any) -> Operator:

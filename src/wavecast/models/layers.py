@@ -7,9 +7,6 @@ from torch.nn import functional
 from wavecast.models.registry import ACTIVATIONS
 from wavecast.models.spectral import FourierMap
 
-# On the CPU, a thread takes this many of an MLP's hidden values at a time, to keep them in cache.
-TILE_VALUES = 160_000
-
 
 def fourier_layer(width: int, modes: int, activation: str) -> nn.Module:
     """v ↦ σ((K + W) v)."""
@@ -25,10 +22,7 @@ class MLP(nn.Module):
         self.contract = nn.Linear(expansion * width, width)
 
     def forward(self, v: Tensor) -> Tensor:
-        points = v.flatten(0, -2)
-        tile = TILE_VALUES * torch.get_num_threads() // self.expand.out_features
-        tiles = points.split(max(tile, 1) if v.is_cpu else len(points))
-        return torch.cat([self.contract(functional.gelu(self.expand(t))) for t in tiles]).view_as(v)
+        return self.contract(functional.gelu(self.expand(v)))
 
 
 class Residual(nn.Module):
@@ -44,9 +38,12 @@ class Residual(nn.Module):
         self.branch = branch
         self.drop_rate = drop_rate
 
-    def forward(self, v: Tensor) -> Tensor:
-        update = self.branch(self.norm(v))
+    def gates(self, batch: int, device: torch.device) -> Tensor | None:
+        """Draw each sample's factor on the branch. None stands for all ones."""
         if not self.training or self.drop_rate == 0:
-            return v + update
-        kept = torch.rand(v.shape[-2], 1, device=v.device) >= self.drop_rate
-        return torch.addcmul(v, update, kept.to(v.dtype), value=1 / (1 - self.drop_rate))
+            return None
+        return (torch.rand(batch, device=device) >= self.drop_rate).float() / (1 - self.drop_rate)
+
+    def forward(self, v: Tensor) -> Tensor:
+        update, gates = self.branch(self.norm(v)), self.gates(v.shape[-2], v.device)
+        return v + update if gates is None else torch.addcmul(v, update, gates[:, None])

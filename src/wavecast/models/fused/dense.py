@@ -1,0 +1,139 @@
+"""v ↦ [v +] gate · B σ(A N v) at each point, where the norm N and the layer σ(A ·) may be absent.
+
+The hidden values never leave the first-level cache: the backward pass computes them again.
+"""
+
+from typing import NamedTuple
+
+from wavecast.models.fused.pointwise import (
+    Activation,
+    Norm,
+    activate,
+    add,
+    back_through_norm,
+    normalised,
+    set_product,
+)
+from wavecast.models.fused.products import Floats, Matrix, add_outer, apply, rows_at
+from wavecast.models.fused.vectors import LANES, copy
+from wavecast.simd import Pointer, at, inlined, kernel, load, store
+
+
+class Dense(NamedTuple):
+    norm: Norm
+    expand: Matrix
+    expand_bias: Floats
+    activation: Activation
+    contract: Matrix
+    contract_bias: Floats
+    residual: bool
+    gates: Floats  # one a sample; 0 skips the sample
+    mask: Floats  # (block, lane), a further factor at each point
+
+
+class Sums(NamedTuple):
+    """Gradients in the weights. All but the matrices have yet to be summed over the lanes."""
+
+    norm: Floats
+    expand: Floats  # transposed
+    expand_bias: Floats
+    contract: Floats
+    contract_bias: Floats
+
+
+@inlined
+def _mix(matrix: Matrix, source: Pointer, target: Pointer, spare: Pointer) -> None:
+    """On two adjacent blocks."""
+    for half in range(2):
+        block = rows_at(source, half * matrix.columns * LANES, LANES)
+        apply(matrix, block, rows_at(target, half * matrix.rows * LANES, LANES), spare, False)
+
+
+@inlined
+def _inner(layer: Dense, blocks: Pointer, spare: Floats) -> tuple[Pointer, Pointer]:
+    """What A and B are applied to, for two blocks. σ's derivative goes in the third spare row."""
+    room = spare.shape[1]
+    features = normalised(layer.norm, blocks, 2, at(spare, 0))
+    if layer.expand.rows == 0:
+        return features, features
+    hidden = at(spare, room)
+    _mix(layer.expand, features, hidden, at(spare, 3 * room))
+    for start in (0, layer.expand.rows * LANES):
+        activate(
+            layer.activation, at(hidden, start), layer.expand_bias, at(spare, 2 * room + start)
+        )
+    return features, hidden
+
+
+@kernel
+def forward(layer: Dense, field: Floats, result: Floats, spare: Floats) -> None:
+    count, size, size_out = len(layer.mask), field.shape[3] * LANES, result.shape[3] * LANES
+    for sample, gate in enumerate(layer.gates):
+        if gate == 0:
+            copy(at(result, sample * count * size), at(field, sample * count * size), count * size)
+            continue
+        for block in range(0, count, 2):
+            given = at(field, (sample * count + block) * size)
+            out = at(result, (sample * count + block) * size_out)
+            _mix(layer.contract, _inner(layer, given, spare)[1], out, at(spare, 3 * spare.shape[1]))
+            for half in range(2):
+                factor = gate * load(at(layer.mask, 0), (block + half) * LANES)
+                for c, bias in enumerate(layer.contract_bias):
+                    i = half * size_out + c * LANES
+                    store(out, i, factor * (bias + load(out, i)))
+            if layer.residual:
+                add(out, given, 2 * size)
+
+
+@kernel
+def backward(
+    layer: Dense,
+    transposes: tuple[Matrix, Matrix],
+    field: Floats,
+    gradient: Floats,
+    result: Floats,
+    sums: Sums,
+    learn: bool,
+    spare: Floats,
+) -> None:
+    """From the `gradient` in the output, that in the input, and if `learn` those in the weights."""
+    count, size, size_out = len(layer.mask), field.shape[3] * LANES, gradient.shape[3] * LANES
+    room, wide, paired = spare.shape[1], layer.contract.columns, layer.contract.paired
+    slopes, gated, inner, work = (
+        at(spare, 2 * room),
+        at(spare, 4 * room),
+        at(spare, 5 * room),
+        at(spare, 6 * room),
+    )
+    for sample, gate in enumerate(layer.gates):
+        if gate == 0:
+            copy(
+                at(result, sample * count * size), at(gradient, sample * count * size), count * size
+            )
+            continue
+        for block in range(0, count, 2):
+            given, out = (
+                at(field, (sample * count + block) * size),
+                at(result, (sample * count + block) * size),
+            )
+            incoming = at(gradient, (sample * count + block) * size_out)
+            for half in range(2):
+                factor = gate * load(at(layer.mask, 0), (block + half) * LANES)
+                for i in range(half * size_out, (half + 1) * size_out, LANES):
+                    store(gated, i, factor * load(incoming, i))
+                add(at(sums.contract_bias, 0), at(gated, half * size_out), size_out)
+            features, hidden = _inner(layer, given, spare)
+            if learn:
+                add_outer(sums.contract, gated, hidden, wide, paired, work)
+            _mix(transposes[1], gated, inner if layer.expand.rows else out, work)
+            if layer.expand.rows:
+                set_product(inner, inner, slopes, 1.0, 2 * wide * LANES)
+                _mix(transposes[0], inner, out, work)
+                if learn:
+                    add_outer(sums.expand, features, inner, wide, paired, work)
+                    for start in (0, wide * LANES):
+                        add(at(sums.expand_bias, 0), at(inner, start), wide * LANES)
+            for start in (0, size):
+                back_through_norm(layer.norm, at(given, start), at(out, start), sums.norm)
+            if layer.residual:
+                add(out, incoming, 2 * size)

@@ -1,0 +1,146 @@
+"""v ↦ [v +] gate · σ((K + W) N v), where the norm N may be absent."""
+
+from typing import NamedTuple
+
+from wavecast.models.fused import modes
+from wavecast.models.fused.pointwise import (
+    Activation,
+    Norm,
+    activate,
+    add,
+    back_through_norm,
+    normalised,
+    set_product,
+)
+from wavecast.models.fused.products import Floats, Matrix, add_outer, apply, rows_at
+from wavecast.models.fused.transforms import (
+    Transform,
+    Workspace,
+    analyse_strip,
+    finish_analysis,
+    start_synthesis,
+    synthesise_strip,
+)
+from wavecast.models.fused.vectors import LANES, copy
+from wavecast.simd import at, kernel, load, store
+
+
+class Fourier(NamedTuple):
+    """For the backward pass, `dft` and `W` are the adjoints."""
+
+    norm: Norm
+    dft: Transform
+    K: tuple[Floats, Floats]
+    W: Matrix
+    bias: Floats
+    activation: Activation
+    residual: bool
+    gates: Floats  # one a sample; 0 skips the sample
+
+
+class Sums(NamedTuple):
+    """Gradients in the weights. All but the matrices have yet to be summed over the lanes."""
+
+    norm: Floats
+    K: tuple[Floats, Floats]
+    W: Floats
+    bias: Floats
+
+
+@kernel
+def forward(
+    layer: Fourier,
+    field: Floats,
+    result: Floats,
+    slopes: Floats,
+    spectra: tuple[Floats, Floats],
+    work: Workspace,
+) -> None:
+    """The backward pass needs the first of `spectra`, and `slopes`, which may be left empty."""
+    _, strips, count, width, _ = field.shape
+    size, spare, features = width * LANES, at(work.spare, 0), at(work.spare, work.spare.shape[1])
+    for sample, gate in enumerate(layer.gates):
+        if gate == 0:
+            spectra[0][:, sample] = 0
+            continue
+        for strip in range(strips):
+            given = at(field, (sample * strips + strip) * count * size)
+            analyse_strip(
+                layer.dft, normalised(layer.norm, given, count, at(work.strip, 0)), strip, work
+            )
+        finish_analysis(layer.dft, spectra[0], sample, work)
+    modes.mix(layer.K, spectra[0], spectra[1], False, work.spare)
+    for sample, gate in enumerate(layer.gates):
+        whole = strips * count * size
+        if gate == 0:
+            copy(at(result, sample * whole), at(field, sample * whole), whole)
+            continue
+        start_synthesis(layer.dft, spectra[1], sample, work)
+        for strip in range(strips):
+            synthesise_strip(layer.dft, at(work.strip, 0), strip, work)
+            for x in range(count):
+                start = sample * whole + (strip * count + x) * size
+                given, block, out = at(field, start), at(work.strip, x * size), at(result, start)
+                source = rows_at(normalised(layer.norm, given, 1, features), 0, LANES)
+                apply(layer.W, source, rows_at(block, 0, LANES), spare, True)
+                activate(
+                    layer.activation, block, layer.bias, at(slopes, start) if slopes.size else spare
+                )
+                if layer.residual:
+                    for i in range(0, size, LANES):
+                        store(out, i, load(given, i) + gate * load(block, i))
+                else:
+                    copy(out, block, size)
+
+
+@kernel
+def backward(
+    layer: Fourier,
+    field: Floats,
+    slopes: Floats,
+    spectrum: Floats,
+    gradient: Floats,
+    spectra: tuple[Floats, Floats],
+    sums: Sums,
+    learn: bool,
+    work: Workspace,
+) -> None:
+    """Turn the `gradient` in the output into that in the input; if `learn`, add the weights'."""
+    samples, strips, count, width, _ = field.shape
+    size, room = width * LANES, work.spare.shape[1]
+    inner, features, spare = at(work.spare, 0), at(work.spare, room), at(work.spare, 2 * room)
+    for sample, gate in enumerate(layer.gates):
+        if gate == 0:
+            spectra[0][:, sample] = 0
+            continue
+        for strip in range(strips):
+            start = (sample * strips + strip) * count * size
+            set_product(
+                at(work.strip, 0), at(gradient, start), at(slopes, start), gate, count * size
+            )
+            analyse_strip(layer.dft, at(work.strip, 0), strip, work)
+        finish_analysis(layer.dft, spectra[0], sample, work)
+    modes.mix(layer.K, spectra[0], spectra[1], True, work.spare)
+    if learn:
+        modes.set_gradient(sums.K, spectrum, spectra[0], samples, work.spare)
+    for sample, gate in enumerate(layer.gates):
+        if gate == 0:
+            continue
+        start_synthesis(layer.dft, spectra[1], sample, work)
+        for strip in range(strips):
+            synthesise_strip(layer.dft, at(work.strip, 0), strip, work)
+            for x in range(0, count, 2):
+                start = ((sample * strips + strip) * count + x) * size
+                given, blocks, out = at(field, start), at(work.strip, x * size), at(gradient, start)
+                set_product(inner, out, at(slopes, start), gate, 2 * size)
+                if learn:
+                    source = normalised(layer.norm, given, 2, features)
+                    add_outer(sums.W, inner, source, width, layer.W.paired, spare)
+                for i in (0, size):
+                    add(at(sums.bias, 0), at(inner, i), size)
+                    apply(layer.W, rows_at(inner, i, LANES), rows_at(blocks, i, LANES), spare, True)
+                    back_through_norm(layer.norm, at(given, i), at(blocks, i), sums.norm)
+                if layer.residual:
+                    add(out, blocks, 2 * size)
+                else:
+                    copy(out, blocks, 2 * size)

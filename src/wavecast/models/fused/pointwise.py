@@ -1,0 +1,143 @@
+"""Activations and LayerNorm on one block, with their derivatives."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wavecast.models.fused.products import Floats
+from wavecast.models.fused.vectors import (
+    LANES,
+    absolute,
+    add_to_exponent,
+    filled,
+    if_above,
+    reciprocal,
+    square_root,
+)
+from wavecast.simd import Pointer, at, inlined, load, store, subroutine, zeros
+
+# Abramowitz and Stegun, 26.2.17: the normal tail, within 7.5e-8, is φ(x) t p(t).
+_TAIL_SCALE = 0.2316419
+_TAIL = (1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.319381530)
+# 2ˣ on [-1/2, 1/2], over √(2π), within 3e-7.
+_POWER = tuple(
+    np.polynomial.Chebyshev.interpolate(np.exp2, 5, [-0.5, 0.5])
+    .convert(kind=np.polynomial.Polynomial)
+    .coef[::-1]
+    / math.sqrt(2 * math.pi)
+)
+# Adding this rounds to a whole number, which it leaves in the last bits.
+_ROUNDER = 1.5 * 2**23
+
+
+class Activation(NamedTuple):
+    """GELU, or else a line of slope `leak` below 0 and of slope 1 above."""
+
+    gelu: bool
+    leak: float
+
+
+class Norm(NamedTuple):
+    """A LayerNorm; absent if its arrays are empty."""
+
+    scale: Floats
+    shift: Floats
+    epsilon: float
+
+
+@inlined
+def _gelu(x: Any) -> tuple[Any, Any]:
+    """x Φ(x) and its derivative."""
+    # The floor keeps later products clear of denormal numbers, which are slow.
+    power, floor = -0.5 / math.log(2) * x * x, filled(-60)
+    power = if_above(power, floor, power, floor)
+    whole = _ROUNDER + power
+    rest = power + (_ROUNDER - whole)
+    a, b, c, d, e, f = _POWER
+    density = add_to_exponent(
+        f + rest * (e + rest * (d + rest * (c + rest * (b + a * rest)))), whole
+    )
+    t = reciprocal(1 + _TAIL_SCALE * absolute(x))
+    a, b, c, d, e = _TAIL
+    tail = density * t * (e + t * (d + t * (c + t * (b + a * t))))
+    below = if_above(x, filled(0), 1 - tail, tail)
+    return x * below, below + x * density
+
+
+@subroutine
+def activate(kind: Activation, block: Pointer, bias: Floats, slopes: Pointer) -> None:
+    """Add the bias and apply the activation in place, and put its derivative in `slopes`."""
+    if kind.gelu:
+        for c in range(len(bias)):
+            value, slope = _gelu(bias[c] + load(block, c * LANES))
+            store(block, c * LANES, value)
+            store(slopes, c * LANES, slope)
+    else:
+        for c in range(len(bias)):
+            x = bias[c] + load(block, c * LANES)
+            slope = if_above(x, filled(0), filled(1), filled(kind.leak))
+            store(block, c * LANES, slope * x)
+            store(slopes, c * LANES, slope)
+
+
+@inlined
+def _moments(norm: Norm, block: Pointer) -> tuple[Any, Any]:
+    """The mean over the channels, and one over the standard deviation."""
+    width = len(norm.scale)
+    # One pass. Measuring from the first channel keeps a large mean from cancelling the variance.
+    origin, total, squares = load(block, 0), zeros(block), zeros(block)
+    for c in range(1, width):
+        offset = load(block, c * LANES) - origin
+        total, squares = total + offset, squares + offset * offset
+    mean = 1 / width * total
+    return origin + mean, reciprocal(
+        square_root(norm.epsilon + (1 / width * squares - mean * mean))
+    )
+
+
+@subroutine
+def normalised(norm: Norm, blocks: Pointer, count: int, spare: Pointer) -> Pointer:
+    """Adjacent blocks after the norm: in `spare`, or where they are if there is no norm."""
+    width = len(norm.scale)
+    if width == 0:
+        return blocks
+    for start in range(0, count * width * LANES, width * LANES):
+        mean, sharpness = _moments(norm, at(blocks, start))
+        for c in range(width):
+            standard = (load(blocks, start + c * LANES) - mean) * sharpness
+            store(spare, start + c * LANES, norm.shift[c] + norm.scale[c] * standard)
+    return spare
+
+
+@subroutine
+def back_through_norm(norm: Norm, block: Pointer, gradient: Pointer, sums: Floats) -> None:
+    """Turn the gradient after the norm into that before it, and add to its weights' `sums`."""
+    width = len(norm.scale)
+    if width == 0:
+        return
+    mean, sharpness = _moments(norm, block)
+    scales, shifts = at(sums, 0), at(sums, width * LANES)
+    total, along = zeros(block), zeros(block)
+    for c in range(width):
+        g = load(gradient, c * LANES)
+        weighted = g * (load(block, c * LANES) - mean) * sharpness
+        store(scales, c * LANES, load(scales, c * LANES) + weighted)
+        store(shifts, c * LANES, load(shifts, c * LANES) + g)
+        total, along = total + norm.scale[c] * g, along + norm.scale[c] * weighted
+    total, along = 1 / width * total, 1 / width * along * sharpness
+    for c in range(width):
+        g = norm.scale[c] * load(gradient, c * LANES) - total
+        store(gradient, c * LANES, (g - along * (load(block, c * LANES) - mean)) * sharpness)
+
+
+@inlined
+def add(target: Pointer, source: Pointer, count: int) -> None:
+    for i in range(0, count, LANES):
+        store(target, i, load(target, i) + load(source, i))
+
+
+@inlined
+def set_product(target: Pointer, first: Pointer, second: Pointer, scale: float, count: int) -> None:
+    for i in range(0, count, LANES):
+        store(target, i, scale * load(first, i) * load(second, i))

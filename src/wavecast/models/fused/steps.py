@@ -1,0 +1,218 @@
+"""The two kinds of step that a model is made of: from NumPy arrays to the kernels and back."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from wavecast.models.fused import dense, fourier
+from wavecast.models.fused.buffers import Buffers
+from wavecast.models.fused.modes import GROUP
+from wavecast.models.fused.pointwise import Activation, Norm
+from wavecast.models.fused.products import Floats, matrix
+from wavecast.models.fused.transforms import Transform, Workspace
+from wavecast.models.fused.vectors import LANES
+from wavecast.models.spectral import transforms
+from wavecast.simd import aligned_zeros, padded
+
+type Weights = dict[str, Floats]
+
+_NOTHING = np.zeros(0, np.float32)
+# The kernels' `spare` has this many rows, each with room for two blocks of the layer.
+_SPARE_ROWS = 9
+
+
+class Setting(NamedTuple):
+    """What all the steps of one call share."""
+
+    grid: tuple[int, int]  # (nz, nx) with the model's padding
+    paired: bool  # products are of bfloat16 values
+    buffers: Buffers
+
+
+@dataclass(frozen=True)
+class Step:
+    activation: Activation
+    epsilon: float  # the norm's
+    residual: bool
+
+    def forward(
+        self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
+    ) -> tuple[Floats, list[Floats]]:
+        """The output, and what `backward` needs, which is of use only if `keep`."""
+        raise NotImplementedError
+
+    def backward(
+        self,
+        weights: Weights,
+        kept: list[Floats],
+        gradient: Floats,
+        gates: Floats,
+        setting: Setting,
+        learn: bool,
+    ) -> tuple[Floats, Weights]:
+        """The gradients in the input and, if `learn`, in the weights. May overwrite `gradient`."""
+        raise NotImplementedError
+
+    def _norm(self, weights: Weights) -> Norm:
+        return Norm(weights.get("scale", _NOTHING), weights.get("shift", _NOTHING), self.epsilon)
+
+
+@dataclass(frozen=True)
+class DenseStep(Step):
+    """Weights: `B` and `b`; optionally `A` and `a`, and the norm's `scale` and `shift`."""
+
+    within: tuple[int, int] | None = None  # the output is zero outside this (nz, nx)
+
+    def forward(
+        self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
+    ) -> tuple[Floats, list[Floats]]:
+        result = setting.buffers.empty(*field.shape[:3], len(weights["b"]), LANES)
+        layer = self._layer(weights, field, gates, setting)
+        dense.forward(layer, field, result, self._spare(weights, setting))
+        return result, [field]
+
+    def backward(
+        self,
+        weights: Weights,
+        kept: list[Floats],
+        gradient: Floats,
+        gates: Floats,
+        setting: Setting,
+        learn: bool,
+    ) -> tuple[Floats, Weights]:
+        (field,) = kept
+        A, B = self._matrices(weights)
+        width, (width_out, wide) = field.shape[3], B.shape
+        sums = dense.Sums(
+            _zeros(2, width, LANES),
+            _zeros(width, padded(wide)),
+            _zeros(wide, LANES),
+            _zeros(width_out, padded(wide)),
+            _zeros(width_out, LANES),
+        )
+        result = setting.buffers.empty(*field.shape)
+        layer = self._layer(weights, field, gates, setting)
+        transposes = matrix(A.T, setting.paired), matrix(B.T, setting.paired)
+        dense.backward(
+            layer, transposes, field, gradient, result, sums, learn, self._spare(weights, setting)
+        )
+        return result, _norm_gradients(sums.norm) | {
+            "A": sums.expand[:, :wide].T,
+            "a": sums.expand_bias.sum(-1),
+            "B": sums.contract[:, :wide],
+            "b": sums.contract_bias.sum(-1),
+        }
+
+    def _matrices(self, weights: Weights) -> tuple[Floats, Floats]:
+        return weights.get("A", _NOTHING.reshape(0, 0)), weights["B"]
+
+    def _layer(
+        self, weights: Weights, field: Floats, gates: Floats, setting: Setting
+    ) -> dense.Dense:
+        A, B = (matrix(values, setting.paired) for values in self._matrices(weights))
+        mask = _mask(*field.shape[1:3], *(self.within or setting.grid))
+        a, b = weights.get("a", _NOTHING), weights["b"]
+        return dense.Dense(
+            self._norm(weights), A, a, self.activation, B, b, self.residual, gates, mask
+        )
+
+    def _spare(self, weights: Weights, setting: Setting) -> Floats:
+        widest = max(max(values.shape) for values in weights.values())
+        return setting.buffers.empty(_SPARE_ROWS, 2 * LANES * padded(widest))
+
+
+@dataclass(frozen=True)
+class FourierStep(Step):
+    """Weights: `K_real`, `K_imag`, `W` and `b`; optionally the norm's `scale` and `shift`."""
+
+    def forward(
+        self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
+    ) -> tuple[Floats, list[Floats]]:
+        result = setting.buffers.empty(*field.shape)
+        slopes = setting.buffers.empty(*field.shape) if keep else field[:0]
+        spectra, work = self._memory(weights, field, setting)
+        layer = self._layer(weights, gates, setting, adjoint=False)
+        fourier.forward(layer, field, result, slopes, spectra, work)
+        return result, [field, slopes, spectra[0]]
+
+    def backward(
+        self,
+        weights: Weights,
+        kept: list[Floats],
+        gradient: Floats,
+        gates: Floats,
+        setting: Setting,
+        learn: bool,
+    ) -> tuple[Floats, Weights]:
+        width, shape = len(weights["b"]), weights["K_real"].shape
+        K = setting.buffers.empty(*shape), setting.buffers.empty(*shape)
+        sums = fourier.Sums(
+            _zeros(2, width, LANES), K, _zeros(width, padded(width)), _zeros(width, LANES)
+        )
+        spectra, work = self._memory(weights, gradient, setting)
+        layer = self._layer(weights, gates, setting, adjoint=True)
+        fourier.backward(layer, *kept, gradient, spectra, sums, learn, work)
+        own = {"K_real": K[0], "K_imag": K[1], "W": sums.W[:, :width], "b": sums.bias.sum(-1)}
+        return gradient, _norm_gradients(sums.norm) | own
+
+    def _layer(
+        self, weights: Weights, gates: Floats, setting: Setting, adjoint: bool
+    ) -> fourier.Fourier:
+        K = weights["K_real"], weights["K_imag"]
+        dft = _transform(*setting.grid, len(K[0]), setting.paired, adjoint)
+        W = matrix(weights["W"].T if adjoint else weights["W"], setting.paired)
+        return fourier.Fourier(
+            self._norm(weights), dft, K, W, weights["b"], self.activation, self.residual, gates
+        )
+
+    def _memory(
+        self, weights: Weights, field: Floats, setting: Setting
+    ) -> tuple[tuple[Floats, Floats], Workspace]:
+        (samples, strips, count, width, _), modes = field.shape, len(weights["K_real"])
+        empty = setting.buffers.empty
+        # Room for a square that starts at the last mode's last channel. An odd number of cache
+        # lines spreads the rows over the cache's sets.
+        step = padded(modes * width + LANES) | 16
+        samples = -(-samples // GROUP) * GROUP
+        longest = max(2 * strips * LANES, count, 4 * modes)
+        room = max(padded(width) * max(padded(width) + LANES, 2 * LANES, samples), longest * LANES)
+        work = Workspace(
+            strip=empty(count, width, LANES),
+            lines=empty(2 * step, LANES),
+            planes=empty(strips * LANES, 2, step),
+            modes=empty(2 * modes, 2, step),
+            spare=empty(_SPARE_ROWS, room),
+        )
+        return (empty(2 * modes, samples, 2, step), empty(2 * modes, samples, 2, step)), work
+
+
+def _zeros(*shape: int) -> Floats:
+    return aligned_zeros(shape, np.float32)
+
+
+def _norm_gradients(sums: Floats) -> Weights:
+    return dict(zip(("scale", "shift"), sums.sum(-1), strict=True))
+
+
+@lru_cache(maxsize=16)
+def _mask(strips: int, count: int, nz: int, nx: int) -> Floats:
+    z, x = np.arange(strips * LANES).reshape(strips, 1, LANES), np.arange(count)[:, None]
+    return ((z < nz) & (x < nx)).astype(np.float32).reshape(-1, LANES)
+
+
+@lru_cache(maxsize=32)
+def _transform(nz: int, nx: int, modes: int, paired: bool, adjoint: bool) -> Transform:
+    """The matrices of `spectral.transforms`, with the order of parts that the kernels use."""
+    dft: Any = (m.numpy() for m in transforms(nx, nz, modes, torch.float32, torch.device("cpu")))
+    to_x, to_z, from_z, from_x = dft
+    if adjoint:
+        to_x, to_z, from_z, from_x = from_x.T, from_z.T, to_z.T, to_x.T
+    kx, z = (
+        np.arange(2 * modes).reshape(-1, 2).T.ravel(),
+        np.arange(2 * nz).reshape(2, -1).T.ravel(),
+    )
+    ordered = to_x[kx], to_z[:, z], from_z[z], np.pad(from_x[:, kx], ((0, nx % 2), (0, 0)))
+    return Transform(*(matrix(values, paired) for values in ordered))
