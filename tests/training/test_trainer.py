@@ -16,7 +16,7 @@ import torch
 import wavecast
 from wavecast.evaluation import evaluate
 from wavecast.models.fourier import FourierOperator
-from wavecast.training import checkpoints, loop, precision, progress
+from wavecast.training import checkpoints, loop, precision, progress, streaming
 from wavecast.training.recipe import Recipe
 from wavecast.training.storage import load_tensors
 from wavecast.training.tasks import WavefieldTask
@@ -63,14 +63,14 @@ def weights(folder):
 
 def at_step(monkeypatch, number, action):
     """Call `action(model)` before the trainer's step of that number, counting from 1."""
-    step, count = loop.training_step, itertools.count(1)
+    step, count = loop.Loop.step, itertools.count(1)
 
-    def watched(model, *rest):
+    def watched(self, batch):
         if next(count) == number:
-            action(model)
-        return step(model, *rest)
+            action(self.model)
+        return step(self, batch)
 
-    monkeypatch.setattr(loop, "training_step", watched)
+    monkeypatch.setattr(loop.Loop, "step", watched)
 
 
 def interrupt(folder, step, **changes):
@@ -134,7 +134,7 @@ def test_an_interrupted_run_ends_as_the_unbroken_one(
 def test_a_finished_run_is_not_trained_again(tmp_path, unbroken, monkeypatch):
     run(tmp_path)
     (tmp_path / "model.safetensors").unlink()
-    monkeypatch.setattr(loop, "training_step", None)
+    monkeypatch.setattr(loop.Loop, "step", None)
     run(tmp_path)
     assert weights(tmp_path) == weights(unbroken)
 
@@ -247,6 +247,45 @@ def test_fewer_epochs_start_afresh_and_keep_the_longer_runs_checkpoint(tmp_path,
     assert kept.read_bytes() == (unbroken / "checkpoint.safetensors").read_bytes()
 
 
+def test_a_streamed_run_resumes_and_ends_as_the_resident_one(tmp_path, unbroken):
+    interrupt(tmp_path, 13, checkpoint_seconds=0, stream=True)
+    run(tmp_path, stream=True)
+    assert weights(tmp_path) == weights(unbroken)
+    assert {path.name for path in tmp_path.iterdir()} == FINISHED
+
+
+@pytest.mark.parametrize(("spare", "streams"), [(0, False), (-1, True)])
+def test_samples_stream_when_they_need_over_half_of_the_memory(
+    tmp_path, monkeypatch, capsys, spare, streams
+):
+    needed = (23 + 6) * (1 + 2) * 8 * 8 * 4
+    monkeypatch.setattr(streaming, "available_bytes", lambda: 2 * needed + spare)
+    run(tmp_path, {"epochs": 1})
+    assert ("streaming" in capsys.readouterr().err) == streams
+
+
+def test_streaming_to_a_full_disk_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=100))
+    with pytest.raises(ValueError, match="Make room there, or set max_training_samples"):
+        run(tmp_path, stream=True)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(("wanted", "tolerance"), [("float32", 1e-3), ("bfloat16", 5e-2)])
+def test_a_resumed_run_of_cuda_graphs_follows_the_eager_one(
+    tmp_path, monkeypatch, stream, wanted, tolerance
+):
+    arguments = {"recipe": {"precision": wanted}, "device": "cuda", "stream": stream}
+    interrupt(tmp_path / "graphs", 8, checkpoint_seconds=0, **arguments)
+    graphs = run(tmp_path / "graphs", **arguments)
+    monkeypatch.setattr(FourierOperator, "capturable", False)
+    eager = run(tmp_path / "eager", **arguments)
+    pd.testing.assert_frame_equal(
+        graphs.drop(columns=TIMES), eager.drop(columns=TIMES), rtol=tolerance
+    )
+
+
 def test_short_epochs_are_not_all_written(tmp_path, monkeypatch):
     steps = []
     monkeypatch.setattr(
@@ -259,11 +298,12 @@ def test_short_epochs_are_not_all_written(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("wanted", "features", "takes", "used"),
     [
-        ("auto", ["+avx512bf16"], True, "bfloat16"),
-        ("auto", ["+avx512f", "-avx512bf16"], True, "float32"),
-        ("float32", ["+avx512bf16"], True, "float32"),
+        ("auto", ["+avx512bf16", "+sse4a"], True, "bfloat16"),
+        ("auto", ["-avx512bf16", "+sse4a"], True, "float32"),
+        ("auto", ["+avx512bf16", "-sse4a"], True, "float32"),
+        ("float32", ["+avx512bf16", "+sse4a"], True, "float32"),
         ("bfloat16", [], True, "bfloat16"),
-        ("bfloat16", ["+avx512bf16"], False, "float32"),
+        ("bfloat16", ["+avx512bf16", "+sse4a"], False, "float32"),
     ],
 )
 def test_only_the_forward_pass_of_a_step_takes_the_recorded_precision(

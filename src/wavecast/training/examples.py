@@ -1,8 +1,9 @@
 """Stored samples as a task's inputs and targets, read a block at a time."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -13,7 +14,18 @@ from wavecast.training.tasks import Task
 # Arrays by name, each sliceable by sample: a dict of NumPy or zarr arrays, or an xarray Dataset.
 type Samples = Mapping[Any, Any]
 
+# A block holds at most this many samples, and fewer if they are large.
 BLOCK_SAMPLES = 256
+BLOCK_BYTES = 2**26
+
+
+class Batches(Protocol):
+    """Examples in memory or on disk."""
+
+    def __len__(self) -> int: ...
+
+    def batches(self, order: Tensor, size: int) -> Iterator["Examples"]:
+        """The samples in that order, `size` at a time, on the device."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +37,22 @@ class Examples:
         return len(self.targets)
 
     def __getitem__(self, samples: slice | Tensor) -> "Examples":
-        inputs = {name: tensor[samples] for name, tensor in self.inputs.items()}
-        return Examples(inputs, self.targets[samples])
+        return self.map(lambda tensor: tensor[samples])
+
+    @property
+    def tensors(self) -> list[Tensor]:
+        return [*self.inputs.values(), self.targets]
+
+    def map(self, change: Callable[[Tensor], Tensor]) -> "Examples":
+        inputs = {name: change(tensor) for name, tensor in self.inputs.items()}
+        return Examples(inputs, change(self.targets))
+
+    def empty(self, count: int, device: torch.device | None = None) -> "Examples":
+        """Room for `count` samples like these."""
+        return self.map(lambda tensor: tensor.new_empty(count, *tensor.shape[1:], device=device))
+
+    def batches(self, order: Tensor, size: int) -> Iterator["Examples"]:
+        return (self[samples] for samples in order.to(self.targets.device).split(size))
 
 
 def sample_count(task: Task, data: Samples, most: int | None = None) -> int:
@@ -43,8 +69,11 @@ def read_blocks(
 ) -> Iterator[tuple[slice, Examples]]:
     """Each block's samples and examples, in order."""
     count = sample_count(task, data, most)
-    for start in range(0, count, BLOCK_SAMPLES):
-        samples = slice(start, min(start + BLOCK_SAMPLES, count))
+    arrays = [data[name] for name in task.variables]
+    sample_bytes = sum(math.prod(array.shape[1:]) * array.dtype.itemsize for array in arrays)
+    size = min(BLOCK_SAMPLES, 1 + BLOCK_BYTES // (sample_bytes or 1))
+    for start in range(0, count, size):
+        samples = slice(start, min(start + size, count))
         block = {name: np.ascontiguousarray(data[name][samples]) for name in task.variables}
         for name, array in block.items():
             finite = np.isfinite(array).reshape(len(array), -1).all(axis=1)
@@ -53,19 +82,20 @@ def read_blocks(
                     f"Sample {start + finite.argmin()} of {name} is not finite. "
                     "Make the data set again."
                 )
-        inputs, targets = task.examples(block)
-        inputs = {name: tensor.to(device) for name, tensor in inputs.items()}
-        yield samples, Examples(inputs, targets.to(device))
+        yield samples, Examples(*task.examples(block)).map(lambda tensor: tensor.to(device))
 
 
-def read_all(
-    task: Task, data: Samples, names: tuple[str, ...], device: torch.device, count: int
-) -> Examples:
-    """The targets and the named inputs of the first samples, with no second copy on the way."""
-    whole: list[Tensor] = []
-    for samples, block in read_blocks(task, data, device, count):
-        parts = [block.targets, *(block.inputs[name] for name in names)]
-        whole = whole or [part.new_empty(count, *part.shape[1:]) for part in parts]
-        for tensor, part in zip(whole, parts, strict=True):
-            tensor[samples] = part
-    return Examples(dict(zip(names, whole[1:], strict=True)), whole[0])
+def read_for(names: Sequence[str], task: Task, data: Samples, count: int) -> Iterator[Examples]:
+    """The first samples, block by block on the CPU, with only the named inputs."""
+    for _, block in read_blocks(task, data, torch.device("cpu"), count):
+        yield Examples({name: block.inputs[name] for name in names}, block.targets)
+
+
+def join(blocks: Iterable[Examples], whole: Examples) -> Examples:
+    """Fill `whole` with the blocks, so that no second copy is held on the way."""
+    start = 0
+    for block in blocks:
+        for tensor, part in zip(whole.tensors, block.tensors, strict=True):
+            tensor[start : start + len(block)] = part
+        start += len(block)
+    return whole

@@ -1,6 +1,8 @@
 """The training loop. It assumes no dimension and no equation: the task supplies those."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -9,7 +11,8 @@ import torch
 
 from wavecast.models.operator import Operator
 from wavecast.training.checkpoints import Checkpoint, Position, State
-from wavecast.training.examples import Examples
+from wavecast.training.examples import Batches, Examples
+from wavecast.training.graphs import GraphedStep
 from wavecast.training.history import Stopwatch, history_row
 from wavecast.training.precision import choose_precision
 from wavecast.training.progress import Progress
@@ -41,16 +44,22 @@ class Loop:
             model.parameters(), weight_decay=recipe.weight_decay, fused=True
         )
         self.checkpoint = Checkpoint(path, record, model, self.optimiser)
-        precision = choose_precision(recipe.precision, model, next(model.parameters()).device)
+        self.device = next(model.parameters()).device
+        precision = choose_precision(recipe.precision, model, self.device)
         restored = self.checkpoint.restore(recipe.epochs, progress.say)
         self.position = restored or Position(precision=precision)
         # A run that began in float32 stays in it, whatever machine resumes it.
-        self.bfloat16 = precision == self.position.precision == "bfloat16"
+        bfloat16 = precision == self.position.precision == "bfloat16"
+        self.descend_batch: Callable[[Examples], torch.Tensor] = partial(
+            training_step, model, task, self.optimiser, bfloat16=bfloat16
+        )
+        if self.device.type == "cuda" and model.capturable:
+            self.descend_batch = GraphedStep(self.descend_batch, self.optimiser, self.device)
         self.saved_step, self.saved_at = self.position.step, perf_counter()
         self.unsaved: State | None = None
-        progress.say(f"products in {'bfloat16' if self.bfloat16 else 'float32'}")
+        progress.say(f"products in {'bfloat16' if bfloat16 else 'float32'}")
 
-    def run(self, training: Examples, validation: Examples) -> None:
+    def run(self, training: Batches, validation: Batches) -> None:
         self.progress.start(self.position.step)
         epochs = range(len(self.position.history), self.recipe.epochs)
         try:
@@ -64,7 +73,7 @@ class Loop:
         finally:
             self._save()
 
-    def _epoch(self, training: Examples, validation: Examples, epoch: int) -> dict[str, float]:
+    def _epoch(self, training: Batches, validation: Batches, epoch: int) -> dict[str, float]:
         self.stopwatch = Stopwatch(self.position.seconds, self.position.core_seconds)
         learning_rate = self.recipe.learning_rate_at(epoch)
         for group in self.optimiser.param_groups:
@@ -78,20 +87,26 @@ class Loop:
         position.loss_sum = position.seconds = position.core_seconds = 0.0
         return losses
 
-    def _descend(self, training: Examples, epoch: int) -> float:
+    def step(self, batch: Examples) -> torch.Tensor:
+        """Take the run's next step, and return the sum of the samples' losses, on the device."""
+        torch.manual_seed(self.recipe.seed_for("step", self.position.step))
+        loss = self.descend_batch(batch)
+        self.position.step += 1
+        return loss
+
+    def _descend(self, training: Batches, epoch: int) -> float:
         """Take the steps that remain of an epoch, and return the whole epoch's mean loss."""
-        position, device, size = self.position, training.targets.device, self.recipe.batch_size
+        position, size = self.position, self.recipe.batch_size
         shuffle = torch.Generator().manual_seed(self.recipe.seed_for("sample order", epoch))
-        batches = torch.randperm(len(training), generator=shuffle).to(device).split(size)
+        order = torch.randperm(len(training), generator=shuffle)
+        steps = math.ceil(len(training) / size)
+        first = position.step % steps
         # The sum stays on the device: reading it at every step would stall a GPU.
-        loss_sum = torch.tensor(position.loss_sum, dtype=torch.float64, device=device)
+        loss_sum = torch.tensor(position.loss_sum, dtype=torch.float64, device=self.device)
         self.model.train()
-        for index in range(position.step % len(batches), len(batches)):
-            torch.manual_seed(self.recipe.seed_for("step", position.step))
-            batch = training[batches[index]]
-            loss_sum += training_step(self.model, self.task, self.optimiser, batch, self.bfloat16)
-            position.step += 1
-            if index + 1 == len(batches):
+        for index, batch in enumerate(training.batches(order[first * size :], size), first):
+            loss_sum += self.step(batch)
+            if index + 1 == steps:
                 break  # The epoch's own report and checkpoint follow.
             if self.progress.due():
                 mean = self._finite(loss_sum) / ((index + 1) * size)

@@ -11,15 +11,16 @@ def choose_precision(wanted: str, model: Operator, device: torch.device) -> str:
     if not model.takes_bfloat16:
         return "float32"
     if wanted == "auto":
-        return "bfloat16" if has_native_bfloat16(device) else "float32"
+        return "bfloat16" if gains_from_bfloat16(device) else "float32"
     return wanted
 
 
-def has_native_bfloat16(device: torch.device) -> bool:
-    """Elsewhere bfloat16 is emulated, and slower than float32."""
+def gains_from_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies faster in bfloat16 than in float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return device.type == "cpu" and "+avx512bf16" in simd.FEATURES
+    # Intel's AVX-512 has the instruction too, at no gain. Only AMD's processors have SSE4a.
+    return device.type == "cpu" and {"+avx512bf16", "+sse4a"} <= set(simd.FEATURES)
 
 
 def autocast(device: torch.device, bfloat16: bool) -> torch.autocast:

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from wavecast.models.operator import Operator
-from wavecast.training.examples import Examples
+from wavecast.training.examples import Batches, Examples
 from wavecast.training.precision import autocast
 from wavecast.training.tasks import Task
 
@@ -43,7 +43,6 @@ def model_outputs(model: Operator, examples: Examples) -> Tensor:
     return outputs
 
 
-def mean_loss(model: Operator, task: Task, examples: Examples) -> Tensor:
-    starts = range(0, len(examples), INFERENCE_BATCH)
-    batches = (examples[start : start + INFERENCE_BATCH] for start in starts)
+def mean_loss(model: Operator, task: Task, examples: Batches) -> Tensor:
+    batches = examples.batches(torch.arange(len(examples)), INFERENCE_BATCH)
     return torch.cat([task.loss(model_outputs(model, b), b.targets) for b in batches]).mean()

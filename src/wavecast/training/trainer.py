@@ -4,7 +4,9 @@ import json
 import math
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +16,14 @@ import torch
 from wavecast.files import atomic_path, discard_partials
 from wavecast.models import build_model, model_settings
 from wavecast.training.checkpoints import Position
-from wavecast.training.examples import Samples, read_all, read_blocks, sample_count
+from wavecast.training.examples import Batches, Samples, join, read_blocks, read_for, sample_count
 from wavecast.training.history import COLUMNS, Stopwatch, history_row
 from wavecast.training.loop import Loop
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
 from wavecast.training.runs import CHECKPOINT, HISTORY, WEIGHTS, choose_device
 from wavecast.training.storage import save_tensors
+from wavecast.training.streaming import StreamedExamples, fits, require_disk
 from wavecast.training.tasks import Task
 
 
@@ -38,6 +41,7 @@ def train(
     label: str | None = None,
     device: str | None = None,
     checkpoint_seconds: float = 60.0,
+    stream: bool | None = None,
 ) -> pd.DataFrame:
     """Train a model, write `model.safetensors` and `history.csv` in `run`, and return the history.
 
@@ -50,6 +54,7 @@ def train(
         label: Starts each line of progress. By default the model's name.
         device: By default CUDA when present, else the CPU.
         checkpoint_seconds: How often a checkpoint is written.
+        stream: Whether to read each batch from disk. By default, only if the samples do not fit.
 
     Raises:
         Diverged: If the loss is not finite. The last good checkpoint stays.
@@ -84,10 +89,9 @@ def train(
             loop = Loop(
                 network, task, recipe, progress, run / CHECKPOINT, record, checkpoint_seconds
             )
-            loop.run(
-                read_all(task, training, network.inputs, chosen, count),
-                read_all(task, validation, network.inputs, chosen, held_out),
-            )
+            parts = [(training, count), (validation, held_out)]
+            with ExitStack() as scope:
+                loop.run(*_hold(parts, loop, stream, run, scope))
             position = loop.position
     history = pd.DataFrame(position.history, columns=COLUMNS)
     with atomic_path(run / HISTORY) as temporary:
@@ -99,3 +103,24 @@ def train(
     for name in (CHECKPOINT, HISTORY, WEIGHTS):
         discard_partials(run / name)
     return history
+
+
+def _hold(
+    parts: list[tuple[Samples, int]],
+    loop: Loop,
+    stream: bool | None,
+    folder: Path,
+    scope: ExitStack,
+) -> list[Batches]:
+    """The first so many samples of each data set: on the device, or else streamed from disk."""
+    read = partial(read_for, loop.model.inputs, loop.task)
+    sample = next(read(parts[0][0], 1))
+    needed = sum(count for _, count in parts) * sum(tensor.nbytes for tensor in sample.tensors)
+    if stream is None:
+        stream = not fits(needed, loop.device)
+    if not stream:
+        return [join(read(data, count), sample.empty(count, loop.device)) for data, count in parts]
+    folder.mkdir(parents=True, exist_ok=True)
+    require_disk(needed, folder)
+    loop.progress.say(f"streaming {needed / 1e9:,.1f} GB of samples through {folder}")
+    return [StreamedExamples(read(*part), loop.device, folder, scope) for part in parts]
