@@ -9,7 +9,10 @@ run: [helmholtz_15hz]
 experiments:
   helmholtz_15hz:
     dataset: 15hz
-    models: [fno, fno_residual, sfno, sfno_eps_v1, sfno_eps_v2]
+    # Training starts in this order: the slowest first.
+    models:
+      [sfno_eps_v2, sfno_eps_v1, sfno, fno_residual, fno,
+       born, born_coarse, born_untrained, mean_field]
     seeds: [1, 2, 3, 4, 5, 6]
 
 datasets:
@@ -53,6 +56,31 @@ models:
   sfno: {width: 36, modes: 12, depth: 4}
   sfno_eps_v1: {width: 36, modes: 12, depth: 4}
   sfno_eps_v2: {width: 36, modes: 12, depth: [3, 3, 9, 3], drop_path: 0.3}
+  # The rest are not the paper's. born has few weights, so it takes few samples and large steps.
+  born:
+    training:
+      epochs: 4
+      batch_size: 8
+      learning_rate: 2.0e-2
+      weight_decay: 0
+      decay_every: 1
+      decay_factor: 0.4
+      max_training_samples: 2000
+      max_validation_samples: 200
+  born_coarse: # on the 64 x 64 speed that the paper's models get
+    model: born
+    full_speed: false
+    training:
+      epochs: 4
+      batch_size: 8
+      learning_rate: 2.0e-2
+      weight_decay: 0
+      decay_every: 1
+      decay_factor: 0.4
+      max_training_samples: 2000
+      max_validation_samples: 200
+  born_untrained: {model: born, training: {epochs: 0}}
+  mean_field: {training: {epochs: 0}}
 
 training:
   epochs: 100
@@ -61,7 +89,13 @@ training:
   weight_decay: 1.0e-5
   decay_every: 40
   decay_factor: 0.5
+  precision: auto
   reduction: mean
+
+timing:
+  samples: 40
+  rounds: 3
+  tolerances: [0.1, 0.03, 0.01, 3.0e-3, 1.0e-3, 3.0e-4]
 
 compute:
   shard_size: 1000

@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from wavecast.digests import code_digest, settings_digest, source_files
+from wavecast.digests import PACKAGE, code_digest, settings_digest, source_files
+from wavecast.models import MODELS
 
 TREE = {
     "__init__.py": "from importlib import import_module\nimport_module('pkg.' + 'unused')",
@@ -56,6 +57,23 @@ def test_a_digest_changes_with_the_reached_files_alone(package, tmp_path, name):
     copy = shutil.copytree(package, tmp_path / "elsewhere/pkg")
     (copy / name).write_text(TREE[name] + "\nedited = True")
     assert (code_digest("pkg.main", copy) != code_digest("pkg.main", package)) == (name in REACHED)
+
+
+def test_weights_enter_no_digest(package):
+    (package / "shipped").mkdir()
+    for name in ("model.safetensors", "grid.csv"):
+        (package / "shipped" / name).write_text("1")
+    (package / "loader.py").write_text("FOLDER = 'shipped'")
+    assert reached("pkg.loader", package) == {"loader.py", "shipped/grid.csv"}
+
+
+def test_the_stages_reach_no_models_own_code():
+    """A job's settings add that of the models which it runs, so no other model's edit reruns it."""
+    shared = set().union(*(source_files(f"wavecast.stages.{s}") for s in ("train", "evaluate")))
+    for model in MODELS.values():
+        path = PACKAGE / "models" / model.module
+        own = set(path.rglob("*.py")) or {path.with_suffix(".py")}
+        assert not own & shared
 
 
 def test_settings_digest_ignores_key_order_but_not_swapped_values():

@@ -69,7 +69,7 @@ def test_a_test_set_is_read_once_in_bounded_blocks(trained, monkeypatch):
     read = []
 
     class Watched:
-        shape = DATA["speed"].shape
+        shape, dtype = DATA["speed"].shape, DATA["speed"].dtype
 
         def __getitem__(self, samples):
             read.append(len(DATA["speed"][samples]))

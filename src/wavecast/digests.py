@@ -11,6 +11,10 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parent
+# It imports only the model that a job names, so that job's settings hold that module's digest.
+REGISTRY = "models/registry.py"
+# Shipped weights come out of training, and must not send it round again.
+WEIGHTS_SUFFIX = ".safetensors"
 
 
 def settings_digest(settings: Any) -> str:
@@ -34,7 +38,8 @@ def source_files(module: str, package: Path = PACKAGE) -> set[Path]:
 
     Imports are followed wherever they stand, except under `if TYPE_CHECKING`. So are strings like
     "package.module:name". A module that calls `import_module` may load any module of its own
-    package. A data file counts if a module beside it names it, or its folder, in a string.
+    package, unless it is the models' registry. A data file counts if a module beside it names it,
+    or its folder, in a string, unless it holds weights.
     """
     start = _module_file(module, package)
     if start is None:
@@ -70,12 +75,13 @@ def _dependencies(file: Path, package: Path) -> frozenset[Path]:
                     for alias in names
                 }
             case ast.Name("import_module") | ast.Attribute(attr="import_module"):
-                files |= set(file.parent.rglob("[!.]*.py"))
+                if file != package / REGISTRY:
+                    files |= set(file.parent.rglob("[!.]*.py"))
             case ast.Constant(str(text)) if re.fullmatch(r"[\w.]+:\w+", text):
                 files.add(_module_file(text.partition(":")[0], package))
             case ast.Constant(str(text)) if path := data.get(text.partition("/")[0]):
                 files |= {entry for entry in (path, *path.rglob("*")) if entry.is_file()}
-    return frozenset(entry for entry in files if entry)
+    return frozenset(entry for entry in files if entry and entry.suffix != WEIGHTS_SUFFIX)
 
 
 def _is_data(path: Path) -> bool:

@@ -5,15 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
-from wavecast.training.examples import Samples, read_blocks
+from wavecast.models.operator import Operator
+from wavecast.training import steps
+from wavecast.training.examples import Examples, Samples, read_blocks
 from wavecast.training.runs import load_run
-from wavecast.training.steps import model_outputs
 
 
 class Evaluation(NamedTuple):
-    errors: pd.DataFrame  # a row a sample: `sample`, then the task's metrics
+    errors: pd.DataFrame  # a row a sample: `sample`, the task's metrics, any `error_estimate`
     predictions: NDArray[Any]  # of the first samples, in the layout and units of the stored answer
 
 
@@ -26,9 +29,22 @@ def evaluate(
     model, task, _, chosen = load_run(run, device)
     tables, predictions = [], []
     for samples, examples in read_blocks(task, data, chosen):
-        outputs = model_outputs(model, examples)
+        outputs, estimates = _outputs_and_estimates(model, examples)
         errors = task.errors(outputs, examples.targets)
+        if estimates:
+            errors["error_estimate"] = torch.cat(estimates)
         tables.append(pd.DataFrame({name: error.tolist() for name, error in errors.items()}))
         predictions.append(task.decode(outputs[: max(keep - samples.start, 0)]).cpu().numpy())
     table = pd.concat(tables, ignore_index=True).reset_index(names="sample")
     return Evaluation(table, np.concatenate(predictions))
+
+
+@torch.no_grad()
+def _outputs_and_estimates(model: Operator, examples: Examples) -> tuple[Tensor, list[Tensor]]:
+    outputs, estimates = torch.empty_like(examples.targets), []
+    for start in range(0, len(examples), steps.INFERENCE_BATCH):
+        batch = slice(start, start + steps.INFERENCE_BATCH)
+        for samples, output, estimate in model.pieces_with_estimate(examples[batch].inputs):
+            outputs[batch][samples] = output
+            estimates += [] if estimate is None else [estimate]
+    return outputs, estimates

@@ -2,7 +2,12 @@ import pytest
 import yaml
 
 from wavecast.config import ConfigError, parse_config
-from wavecast.config.presets import check_preset, refuse_repeated_keys
+from wavecast.config.presets import (
+    check_preset,
+    overruled_notices,
+    refuse_repeated_keys,
+    with_capped_epochs,
+)
 
 
 def test_a_key_given_twice_in_one_section_is_refused(tmp_path):
@@ -25,3 +30,30 @@ MINE = "experiments: {mine: {dataset: 15hz, models: [fno], seeds: [1]}}"
 def test_a_preset_that_would_run_something_else_is_refused(raw_config, preset, message):
     with pytest.raises(ConfigError, match=message):
         check_preset(yaml.safe_load(preset), parse_config(raw_config(preset)))
+
+
+OWN_RECIPE = "models: {born: {training: {epochs: 4, learning_rate: 0.02}}}"
+
+
+@pytest.mark.parametrize(
+    ("preset", "epochs", "notice"),
+    [
+        ("study: mine", 4, None),
+        ("training: {epochs: 2}", 2, None),
+        ("training: {epochs: 50}", 4, "epochs: 4"),
+        ("{training: {epochs: 2}, models: {born: {training: {epochs: 9}}}}", 9, None),
+        ("training: {epochs: 2, learning_rate: 0.5, reduction: l2}", 2, "learning_rate: 0.02"),
+    ],
+)
+def test_a_presets_training_caps_a_default_recipe_or_is_said_not_to_reach_it(
+    raw_config, preset, epochs, notice
+):
+    given = yaml.safe_load(preset)
+    config = with_capped_epochs(given, parse_config(raw_config(OWN_RECIPE, preset)))
+    assert config.training_of("born").epochs == epochs
+    assert config.training_of("born").learning_rate == 0.02
+    assert config.training_of("born_untrained").epochs == 0
+    assert config.training_of("fno") == config.training
+    lines = [line for line in overruled_notices(given, config) if line.startswith("born ")]
+    said = f"born keeps its own {notice}. Change that in models.born.training."
+    assert lines == ([said] if notice else [])

@@ -10,7 +10,7 @@ from wavecast.config.schema import Solver, Speeds, Training
 from wavecast.fields.speeds import LENGTH_FACTORS
 from wavecast.grid import REDUCTIONS
 from wavecast.solver_options import METHODS
-from wavecast.training.recipe import Recipe
+from wavecast.training.recipe import PRECISIONS, Recipe
 
 
 def test_the_json_schema_is_current(repository):
@@ -24,6 +24,7 @@ def test_the_config_offers_what_the_library_does():
     assert set(get_args(Training.model_fields["reduction"].annotation)) == set(REDUCTIONS)
     assert set(get_args(Speeds.model_fields["convention"].annotation)) == set(LENGTH_FACTORS)
     assert set(get_args(Solver.model_fields["method"].annotation)) == set(METHODS)
+    assert get_args(Training.model_fields["precision"].annotation) == PRECISIONS
     assert Training().model_dump(exclude={"reduction"}) | {"seed": 0} == asdict(Recipe())
 
 
@@ -55,7 +56,9 @@ def test_a_model_overrides_only_the_training_keys_that_it_gives(raw_config):
         ("training: {3: 1}", "training.3 is not a setting"),
         ("datasets: {15hz: {samples: {tarin: 1}}}", "15hz.samples.tarin is not a setting. Did you"),
         ("models: {fno: {training: {epoch: 1}}}", "training.epoch is not a setting. Did you"),
-        ("training: {epochs: 0}", "training.epochs is 0, but must be greater than or equal to 1."),
+        ("training: {epochs: -1}", "epochs is -1, but must be greater than or equal to 0."),
+        ("training: {precision: half}", "precision is 'half', but must be 'auto', 'float32' or"),
+        ("timing: {tolerances: [0.5]}", "timing.tolerances[0] is 0.5, but must be less than or"),
         ("training: {epochs: 2.5}", "training.epochs is 2.5, but must be a whole number."),
         ("training: {epochs: yes}", "training.epochs is True, but must be a number."),
         ("training: {learning_rate: .nan}", "learning_rate is nan, but must be a finite number."),

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from wavecast.report.costs import cost_of_models
+from wavecast.report.errors import mean_errors
+
 
 @pytest.fixture
 def sample_errors():
@@ -23,5 +26,30 @@ def sample_errors():
             )
         ]
         return pd.concat(frames, ignore_index=True)
+
+    return make
+
+
+@pytest.fixture
+def costs_of(sample_errors):
+    """The costs of models given as {name: (error, ms)}, and the solver that they are set against.
+
+    The solver takes 2, 8 and 32 ms for errors of 1e-2, 1e-3 and 1e-4. Each model's outlay is 60 s:
+    1,000 samples at 10 ms, and 50 s of training.
+    """
+    settings = [(0.1, 0.02, 3), (0.03, 1e-2, 2), (3e-3, 1e-3, 8), (3e-4, 1e-4, 32)]
+    solver = pd.DataFrame(
+        {"contender": "solver", "tolerance": tolerance, "rel_l2": error, "seconds": ms / 1000}
+        for tolerance, error, ms in settings
+    ).assign(group="test", samples=5)
+
+    def make(models):
+        errors = pd.concat(sample_errors([name], rel_l2=e) for name, (e, _) in models.items())
+        names = pd.DataFrame({"model": list(models), "variant": ""})
+        timed = names.assign(contender="model", seconds=[ms / 1000 for _, ms in models.values()])
+        data = pd.DataFrame([{"contender": "data", "seconds": 0.01}])
+        timings = pd.concat([solver, timed, data]).assign(group="test", samples=5)
+        training = names.assign(samples_used=1000, training_seconds=50.0)
+        return cost_of_models(mean_errors(errors).assign(group="test"), timings, training), solver
 
     return make

@@ -30,6 +30,13 @@ def test_a_variant_is_named_even_alone(sample_errors):
     assert set(labelled(sample_errors(variant="wide"))["label"]) == {"FNO (wide)"}
 
 
+def test_a_variant_that_names_its_model_stands_alone(sample_errors):
+    runs = pd.concat(
+        [sample_errors(["born"], variant=name) for name in ("", "born_coarse", "coarse")]
+    )
+    assert list(labelled(runs)["label"].cat.categories) == ["born", "born_coarse", "born (coarse)"]
+
+
 def test_no_results_is_an_error(sample_errors):
     with pytest.raises(ValueError, match="no results"):
         labelled(sample_errors()[:0])

@@ -91,6 +91,21 @@ def test_a_failed_run_shows_and_spoils_the_mean(seeds, first, sample_errors, tmp
     assert [row[1] for row in (rows[1], *rows[-2:])] == [first, "failed", "failed"]
 
 
+def test_small_errors_keep_three_figures(sample_errors, tmp_path):
+    errors = mean_errors(sample_errors(rel_l2=0.003126))
+    write_ood_table(errors, tmp_path / "ood", compare=[], note="")
+    assert markdown_rows(tmp_path / "ood")[1] == ["Test split", "0.00313"]
+
+
+def test_a_wide_latex_table_is_cut_between_models(sample_errors, tmp_path):
+    models = ["fno", "fno_residual", "sfno", "sfno_eps_v1", "sfno_eps_v2", "born", "mean_field"]
+    write_ood_table(mean_errors(sample_errors(models)), tmp_path / "ood", compare=TABLES, note="")
+    first, second = read(tmp_path / "ood")["tex"].split(r"\begin{tabular}")[1:]
+    assert r"0.5000 & 0.0439 \\" in first
+    assert r"Test split & 0.6000 & 0.7000 \\" in second
+    assert ("born" in first, "born" in second) == (False, True)
+
+
 def test_an_unknown_test_set_is_named(sample_errors, tmp_path):
     with pytest.raises(ValueError, match="'salt'.*'test'"):
         write_set_table(mean_errors(sample_errors()), "salt", tmp_path / "t", compare=[], note="")

@@ -7,9 +7,9 @@ import xarray as xr
 
 from wavecast.digests import PACKAGE
 
-FIGURES = {"violins", "curves", "wavefields"}
-FROM_EVALUATION = {"evaluate", "errors", "table", "violins", "wavefields"}
-FROM_TRAINING = {"train", "curves", *FROM_EVALUATION}
+FIGURES = {"violins", "curves", "wavefields", "costs"}
+FROM_EVALUATION = {"evaluate", "errors", "table", "violins", "wavefields", "costs"}
+FROM_TRAINING = {"train", "curves", "timing", *FROM_EVALUATION}
 FROM_SOLVES = {"solve", "assemble", *FROM_TRAINING}
 
 
@@ -22,6 +22,7 @@ FROM_SOLVES = {"solve", "assemble", *FROM_TRAINING}
         ("training: {learning_rate: 2e-3}", FROM_TRAINING),
         ("training: {epochs: 3, batch_size: 2}", FROM_TRAINING),  # two values swapped
         ("datasets: {15hz: {frequency: 4}}", FROM_SOLVES),
+        ("timing: {rounds: 2}", {"timing", "costs"}),
         ("speeds: {seed: 1}", {"speeds", *FROM_SOLVES}),
     ],
 )
@@ -34,9 +35,10 @@ def test_a_new_family_runs_alone(workflow):
         families: {salt: {lengths: [0.3, 0.3], smoothness: 2, speed_range: [1500, 4500]}}
         experiments: {helmholtz_15hz: {families: [family_2, salt]}}
     """)
-    assert set(jobs) == {"speeds", "solve", "assemble", *FROM_EVALUATION}
+    assert set(jobs) == {"speeds", "solve", "assemble", "timing", *FROM_EVALUATION}
     others = {file for files in jobs.values() for file in files if "salt" not in file}
     summaries = ("tables/errors.csv", "tables/ood.csv", "figures/violins_ood.png")
+    summaries += ("timings/timings.csv", "tables/error_against_time.csv")
     assert others == {f"results/tiny/{file}" for file in summaries}
 
 
@@ -60,9 +62,11 @@ def test_a_data_set_at_another_frequency_shares_the_speeds(workflow):
         ("fields/matern.py", {"speeds", *FROM_SOLVES}),
         ("models/fourier.py", FROM_TRAINING),
         ("evaluation.py", FROM_EVALUATION),
-        ("report/markup.py", {"table"}),
+        ("report/markup.py", {"table", "costs"}),
         ("report/figures/*.py", FIGURES),
-        ("prediction.py", set()),
+        ("prediction.py", {"timing", "costs"}),
+        ("models/born/*.py", set()),
+        ("models/mean_field.py", set()),
     ],
 )
 def test_a_code_edit_reruns_what_runs_it_and_what_follows(workflow, tmp_path, pattern, rules):

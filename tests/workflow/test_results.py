@@ -41,10 +41,35 @@ def test_the_tabled_error_is_that_of_the_saved_model_on_the_saved_data(workflow,
 
 def test_every_table_says_it_is_reduced_and_shows_no_value_of_another_problem(workflow):
     tables = {file.name: file.read_text() for file in workflow.folder.glob("results/tiny/tables/*")}
-    stems, formats = ("ood", "table_3", "table_7"), ("csv", "md", "tex")
+    stems, formats = ("ood", "table_3", "table_7", "error_against_time"), ("csv", "md", "tex")
     assert set(tables) == {"errors.csv", *(f"{stem}.{end}" for stem in stems for end in formats)}
     assert [name for name, text in tables.items() if "Reduced run" not in text] == []
     assert pd.read_csv(workflow.folder / "results/tiny/tables/ood.csv").published.isna().all()
+
+
+def test_the_model_is_timed_as_it_is_scored_and_the_solver_keeps_its_tolerances(workflow):
+    results = workflow.folder / "results/tiny"
+    timings = pd.read_csv(results / "timings/timings.csv")
+    scored = pd.read_csv(results / "evaluations/15hz/seed_1/family_2.csv").rel_l2.mean()
+    timed = timings.query("contender == 'model' and group == 'All families'").rel_l2.item()
+    assert timed == pytest.approx(scored, rel=5e-3)
+    solver = timings.query("contender == 'solver'")
+    assert ((solver.rel_l2 > 0) & (solver.rel_l2 < solver.tolerance)).tolist() == [True] * 4
+
+    fno = pd.read_csv(results / "tables/error_against_time.csv").iloc[0]
+    history = pd.read_csv(results / "runs/15hz/fno/seed_1/history.csv")
+    assert fno.training_seconds == pytest.approx(history.core_seconds.sum())
+    assert fno.data_seconds == pytest.approx(
+        8 * timings.query("contender == 'data'").seconds.item()
+    )
+
+
+def test_a_run_can_be_lengthened_without_starting_again(workflow):
+    target = "results/tiny/evaluations/15hz/seed_1/test.csv"
+    console = workflow.run(target, "--config", "training={epochs: 3}")
+    assert "resuming after step 4" in console
+    history = pd.read_csv(workflow.folder / "results/tiny/runs/15hz/fno/seed_1/history.csv")
+    assert history.epoch.tolist() == [1, 2, 3]
 
 
 def test_a_second_experiment_has_tables_of_its_own_models(workflow):

@@ -10,4 +10,5 @@ datasets:
 models:
   fno: {width: 4, modes: 2, depth: 1}
 training: {epochs: 2, batch_size: 3, learning_rate: 1e-3}
+timing: {samples: 2, rounds: 1, tolerances: [0.1, 0.02]}
 compute: {shard_size: 4, train_threads: 1}

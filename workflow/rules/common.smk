@@ -7,22 +7,24 @@ import sys
 from filelock import FileLock, Timeout
 
 from wavecast.config import ConfigError
-from wavecast.config.presets import check_preset, refuse_repeated_keys
+from wavecast.config.presets import check_preset, overruled_notices
+from wavecast.config.presets import refuse_repeated_keys, with_capped_epochs
 from wavecast.config.values import NAME
 from wavecast.datasets.shards import SHARD_NAME
 from wavecast.planning.checks import checked_config
 from wavecast.planning.plan import Plan, for_shard
 from wavecast.planning.sizes import summary, training_megabytes
 
+preset = workflow.config_settings.overwrite_config
 try:
     refuse_repeated_keys(workflow.configfiles)
-    plan = Plan(checked_config(config))
+    plan = Plan(with_capped_epochs(preset, checked_config(config)))
     if workflow.config_settings.configfiles:
-        check_preset(workflow.config_settings.overwrite_config, plan.config)
+        check_preset(preset, plan.config)
 except ConfigError as error:
     sys.exit(str(error))
 if workflow.is_main_process:
-    print(summary(plan), file=sys.stderr)
+    print(summary(plan), *overruled_notices(preset, plan.config), sep="\n", file=sys.stderr)
 
 DATA = f"data/{plan.config.study}"
 RESULTS = f"results/{plan.config.study}"

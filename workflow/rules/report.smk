@@ -17,6 +17,10 @@ def sample_errors(report, parts):
     )
 
 
+def of_runs(pattern, runs):
+    return [pattern.format(**run._asdict()) for run in runs]
+
+
 def in_formats(stem, formats):
     return [f"{RESULTS}/{stem}{suffix}" for suffix in formats]
 
@@ -28,6 +32,8 @@ def report_files():
         files += expand(rules.violins.output, folder=folder, view=report.views)
         files += expand(rules.curves.output, folder=folder)
         files += expand(rules.wavefields.output, folder=folder, part=report.shown)
+        files += expand(rules.costs.output, folder=folder)
+        files += expand(rules.estimates.output, folder=folder) if report.estimating else []
     return files
 
 
@@ -91,9 +97,7 @@ rule violins:
 rule curves:
     """Every run's losses against the epoch."""
     input:
-        histories=lambda w: [
-            rules.train.output.history.format(**run._asdict()) for run in reports[w.folder].runs
-        ],
+        histories=lambda w: of_runs(rules.train.output.history, reports[w.folder].runs),
     output:
         files=in_formats("figures/{folder}training_curves", FIGURE_FORMATS),
     log:
@@ -125,6 +129,26 @@ rule wavefields:
     threads: 1
     resources:
         mem_mb=1000,
+        runtime=10,
+    shell:
+        STAGE
+
+
+rule estimates:
+    """How well the models that estimate their own error do so."""
+    input:
+        samples=lambda w: sample_errors(reports[w.folder], reports[w.folder].shown),
+    output:
+        tables=in_formats("tables/{folder}error_estimates", TABLE_FORMATS),
+        figures=in_formats("figures/{folder}error_estimates", FIGURE_FORMATS),
+    log:
+        LOGS + "/report/{folder}error_estimates.log",
+    params:
+        settings=tracked(lambda folder: reports[folder].estimates()),
+        arguments=untracked(),
+    threads: 1
+    resources:
+        mem_mb=2000,
         runtime=10,
     shell:
         STAGE

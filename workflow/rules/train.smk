@@ -11,6 +11,7 @@ rule train:
     params:
         settings=tracked(plan.train),
         arguments=untracked(device=plan.config.compute.device),
+    priority: lambda w: plan.priority(w.dataset, w.model)
     threads: plan.config.compute.train_threads
     resources:
         mem_mb=lambda w: training_megabytes(plan, w.dataset),

@@ -1,4 +1,4 @@
-"""Mistakes in config files that no longer show once Snakemake has merged them."""
+"""What config files say that no longer shows once Snakemake has merged them."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -39,6 +39,37 @@ def check_preset(preset: Mapping[str, Any], config: Config) -> None:
         ]
     if faults:
         raise ConfigError(faults)
+
+
+def with_capped_epochs(preset: Mapping[str, Any], config: Config) -> Config:
+    """A preset that shortens `training` also shortens the default config's own recipes."""
+    models = dict(config.models)
+    for name, entry in config.models.items():
+        if "epochs" in _overruled(preset, config, name):
+            epochs = min(entry.training.epochs, config.training.epochs)
+            training = entry.training.model_copy(update={"epochs": epochs})
+            models[name] = entry.model_copy(update={"training": training})
+    return config.model_copy(update={"models": models})
+
+
+def overruled_notices(preset: Mapping[str, Any], config: Config) -> Iterator[str]:
+    """A line for each model that trains, but not as the preset's `training` says."""
+    for name in dict.fromkeys(m for run in config.run for m in config.experiments[run].models):
+        own = config.training_of(name)
+        kept = [
+            f"{key}: {getattr(own, key)}"
+            for key in _overruled(preset, config, name)
+            if getattr(own, key) != getattr(config.training, key)
+        ]
+        if kept and own.epochs:
+            yield f"{name} keeps its own {', '.join(kept)}. Change that in models.{name}.training."
+
+
+def _overruled(preset: Mapping[str, Any], config: Config, model: str) -> list[str]:
+    """The keys of the preset's `training` that the default config gives this model otherwise."""
+    given = (preset.get("models", {}).get(model) or {}).get("training", {})
+    own = config.models[model].training.model_fields_set
+    return [key for key in preset.get("training", {}) if key in own and key not in given]
 
 
 def _repeats(node: yaml.Node | None, section: str) -> Iterator[str]:

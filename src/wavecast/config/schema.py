@@ -71,13 +71,19 @@ class Solver(Section):
 class Training(Section):
     """AdamW with a step schedule."""
 
-    epochs: kind.Count = 100
+    epochs: Annotated[int, Field(ge=0), kind.Number] = 100
+    """With 0, the model is scored as it was initialised."""
     batch_size: kind.Count = 50
     learning_rate: kind.Positive = 1e-3
     weight_decay: Annotated[float, Field(ge=0), kind.Number] = 1e-5
     decay_every: kind.Count = 40
     """Epochs between cuts of the learning rate."""
     decay_factor: Annotated[float, Field(gt=0, le=1), kind.Number] = 0.5
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """Of the products in a training step. `auto` takes bfloat16 where the hardware has it."""
+    max_training_samples: kind.Count | None = None
+    """Use only the first so many; by default, all."""
+    max_validation_samples: kind.Count | None = None
     reduction: Literal["mean", "point", "l2"] = "mean"
     """How the stored speed is reduced to the networks' grid."""
 
@@ -103,6 +109,7 @@ class Experiment(Section):
 
     dataset: kind.Name
     models: Annotated[Names, Field(min_length=1)]
+    """Their training starts in this order, so put the slowest first."""
     seeds: Annotated[list[kind.Seed], Field(min_length=1), kind.Distinct]
     splits: Annotated[list[Split], Field(min_length=1), kind.Distinct] = [
         "train",
@@ -112,6 +119,19 @@ class Experiment(Section):
     """The splits to score."""
     families: Names | None = None
     """The entries of `families` to score; by default, all."""
+
+
+class Timing(Section):
+    """The job that times the models and the solver against each other."""
+
+    samples: kind.Count = 40
+    """Timed from the test split, and as many again from the families together."""
+    rounds: kind.Count = 3
+    """The median of so many timings counts."""
+    tolerances: Annotated[list[kind.TimedTolerance], Field(min_length=1), kind.Distinct] = [
+        *(0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4)
+    ]
+    """The solver's. Its errors are measured against a solve to a 20th of the tightest."""
 
 
 class Compute(Section):
@@ -139,6 +159,7 @@ class Config(Section):
     speeds: Speeds = Speeds()
     solver: Solver = Solver()
     training: Training = Training()
+    timing: Timing = Timing()
     compute: Compute = Compute()
 
     @field_validator("models", mode="before")
@@ -154,6 +175,12 @@ class Config(Section):
     def training_of(self, model: str) -> Training:
         own = self.models[model].training.model_dump(exclude_unset=True)
         return self.training.model_copy(update=own)
+
+    def samples_of(self, dataset: str, model: str) -> dict[str, int]:
+        """How many samples of the two splits a model's training may read."""
+        stored, own = self.datasets[dataset].samples.model_dump(), self.training_of(model)
+        caps = {"train": own.max_training_samples, "validation": own.max_validation_samples}
+        return {split: min(stored[split], cap or stored[split]) for split, cap in caps.items()}
 
     def families_of(self, experiment: Experiment) -> list[str]:
         return list(self.families) if experiment.families is None else experiment.families

@@ -20,6 +20,7 @@ SAMPLES = {
     "per_family": ("samples a family", 100),
 }
 EPOCHS, SEEDS = 100, 6
+ARCHITECTURES = ("fno", "fno_residual", "sfno", "sfno_eps_v1", "sfno_eps_v2")
 
 
 def is_the_papers(config: Config, dataset: str, part: str) -> bool:
@@ -39,11 +40,19 @@ def is_the_papers(config: Config, dataset: str, part: str) -> bool:
 def reduction_note(config: Config, experiment: Experiment) -> str:
     """A sentence on everything that is smaller than in the paper; empty if nothing is."""
     dataset = config.datasets[experiment.dataset]
-    sizes = [(what, getattr(dataset.samples, key), full) for key, (what, full) in SAMPLES.items()]
+    # Other models have no size in the paper to fall short of.
+    models = [name for name in experiment.models if config.architecture(name) in ARCHITECTURES]
+    samples = dataset.samples.model_dump()
+    for name in models:
+        for split, count in config.samples_of(experiment.dataset, name).items():
+            samples[split] = min(samples[split], count)
+    sizes = [(what, samples[key], full) for key, (what, full) in SAMPLES.items()]
     sizes += [("seeds", len(experiment.seeds), SEEDS)]
-    sizes += [("epochs", min(config.training_of(m).epochs for m in experiment.models), EPOCHS)]
+    sizes += [
+        ("epochs", min((config.training_of(m).epochs for m in models), default=EPOCHS), EPOCHS)
+    ]
     cuts = [f"{ours:,} of {full:,} {what}" for what, ours, full in sizes if ours < full]
-    if any(_is_smaller(config, model) for model in experiment.models):
+    if any(_is_smaller(config, model) for model in models):
         cuts.append("smaller networks")
     if any(min(getattr(dataset, g)) < min(GEOMETRY[g]) for g in ("speed_grid", "wavefield_grid")):
         cuts.append("coarser grids")

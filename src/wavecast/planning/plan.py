@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from wavecast.config import Config
 from wavecast.datasets.shards import shard_names, shard_samples
 from wavecast.digests import code_digest, settings_digest
-from wavecast.models import model_depth, model_settings
+from wavecast.models import MODELS, model_depth, model_settings
 
 type Settings = dict[str, Any]
 
@@ -98,6 +98,7 @@ class Plan:
         return with_code(
             "train",
             model=architecture,
+            model_code=code_digest(f"wavecast.models.{MODELS[architecture].module}"),
             # With the defaults filled in, so that spelling one out reruns nothing.
             settings=model_settings(architecture, **self.config.models[model].settings),
             reduction=recipe.pop("reduction"),
@@ -110,10 +111,32 @@ class Plan:
         return with_code(
             "evaluate",
             runs=[self.columns(*run) for run in runs],
-            fingerprints=[settings_digest(self.train(*run)) for run in runs],
+            trained_with=self.digests(runs),
             test_set=part,
             data=self.assemble(dataset, part),
         )
+
+    def best(self, dataset: str, model: str) -> Settings:
+        seeds = sorted(
+            job.seed
+            for job, models in self.evaluations.items()
+            if (job.dataset, job.part) == (dataset, "validation") and model in models
+        )
+        if not seeds:
+            raise ValueError(
+                f"No experiment scores {model} on the validation split of {dataset}, so it has no "
+                "best seed. Add it to an experiment's models, and validation to its splits."
+            )
+        return with_code("best", model=model, seeds=seeds)
+
+    def digests(self, runs: list[Run]) -> list[str]:
+        """Of each run's settings, data and code."""
+        return [settings_digest(self.train(*run)) for run in runs]
+
+    def priority(self, dataset: str, model: str) -> int:
+        """Training starts before other jobs, in the order of the experiments' `models`."""
+        order = list(dict.fromkeys(run[:2] for run in self.runs))
+        return len(order) - order.index((dataset, model)) if (dataset, model) in order else 0
 
     def columns(self, dataset: str, model: str, seed: int | str) -> Settings:
         """What identifies a run in tables."""

@@ -1,7 +1,12 @@
 """The tables and figures of each experiment, and the settings that each reads."""
 
+from math import ceil
+
+from wavecast.models import MODELS
+from wavecast.planning.fairness import fairness_note
 from wavecast.planning.paper import is_the_papers, reduction_note
 from wavecast.planning.plan import Plan, Run, Settings, with_code
+from wavecast.report.labels import FAMILIES, ordered_sets
 from wavecast.report.published import table_name
 
 SUMMARY = "ood"
@@ -11,6 +16,8 @@ class Report:
     """Attributes:
     shown: The test sets with a table and figures of their own.
     tables, views: The test sets in each table, and in each violin plot, by its name.
+    groups: The panel of the cost figure that each test set counts towards.
+    estimating: The models that estimate their own error.
     """
 
     def __init__(self, plan: Plan, name: str):
@@ -18,11 +25,17 @@ class Report:
         self.dataset, self.models = experiment.dataset, experiment.models
         self.seeds = sorted(experiment.seeds)
         self.runs = [Run(self.dataset, model, seed) for model in self.models for seed in self.seeds]
-        self.note = reduction_note(plan.config, experiment)
+        self.reduction = reduction_note(plan.config, experiment)
+        self.note = _joined([self.reduction, fairness_note(plan.config, self.dataset, self.models)])
         splits = ["test"] if "test" in experiment.splits else experiment.splits
         self.shown = [*splits, *plan.config.families_of(experiment)]
         self.tables = {SUMMARY: self.shown} | {table_name(part): [part] for part in self.shown}
         self.views = {"test": list(splits), SUMMARY: self.shown}
+        held_out = ordered_sets(splits)[-1]
+        self.groups = {held_out: held_out} | dict.fromkeys(self.shown[len(splits) :], FAMILIES)
+        self.timed = [run for run in self.runs if run.seed == self.seeds[0]]
+        self.kinds = {name: MODELS[plan.config.architecture(name)] for name in self.models}
+        self.estimating = [name for name, kind in self.kinds.items() if kind.estimates_error]
 
     def table(self, name: str) -> Settings:
         return with_code("table", summary=name == SUMMARY, **self._about(self.tables[name]))
@@ -38,6 +51,47 @@ class Report:
     def wavefields(self, part: str) -> Settings:
         return with_code("wavefields", test_set=part, models=self.models, note=self.note)
 
+    def timing(self) -> Settings:
+        config, groups = self.plan.config, list(self.groups.values())
+        return with_code(
+            "timing",
+            parts=[
+                {
+                    "group": group,
+                    "samples": ceil(config.timing.samples / groups.count(group)),
+                    "data": self.plan.assemble(self.dataset, part),
+                }
+                for part, group in self.groups.items()
+            ],
+            runs=[self._entry(run) for run in self.timed],
+            trained_with=self.plan.digests(self.timed),
+            solver=config.solver.model_dump(),
+            rounds=config.timing.rounds,
+            tolerances=sorted(config.timing.tolerances, reverse=True),
+        )
+
+    def costs(self) -> Settings:
+        informed = [name for name, kind in self.kinds.items() if kind.knows_equation]
+        return with_code(
+            "costs",
+            models=self.models,
+            runs=[
+                self._entry(run) | {"samples": self.plan.config.samples_of(*run[:2])}
+                for run in self.runs
+            ],
+            groups=self.groups,
+            # A model's variants are judged only in its absence.
+            judged=[name for name in informed if name in MODELS] or informed,
+            note=self.note,
+        )
+
+    def estimates(self) -> Settings:
+        return with_code("estimates", models=self.estimating, note=self.reduction)
+
+    def _entry(self, run: Run) -> Settings:
+        columns = self.plan.columns(*run)
+        return {key: columns[key] for key in ("model", "variant")}
+
     def _about(self, parts: list[str]) -> Settings:
         compare = [part for part in parts if is_the_papers(self.plan.config, self.dataset, part)]
         return {"models": self.models, "compare": compare, "note": self.note}
@@ -52,5 +106,14 @@ def reports_of(plan: Plan) -> dict[str, Report]:
 
 
 def study_errors(reports: dict[str, Report]) -> Settings:
-    notes = dict.fromkeys(report.note for report in reports.values() if report.note)
-    return with_code("errors", note=" ".join(notes))
+    """All experiments' models meet in this table."""
+    plan = reports[""].plan
+    notes = [report.reduction for report in reports.values()]
+    for dataset in dict.fromkeys(run.dataset for run in plan.runs):
+        models = dict.fromkeys(run.model for run in plan.runs if run.dataset == dataset)
+        notes.append(fairness_note(plan.config, dataset, list(models)))
+    return with_code("errors", note=_joined(notes))
+
+
+def _joined(notes: list[str]) -> str:
+    return " ".join(dict.fromkeys(filter(None, notes)))

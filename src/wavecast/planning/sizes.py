@@ -17,8 +17,8 @@ def summary(plan: Plan) -> str:
         plan.count(name, part) * _stored_bytes(plan, name) for name, part in plan.parts()
     )
     steps = sum(
-        plan.config.training_of(run.model).epochs * plan.count(run.dataset, "train")
-        for run in plan.runs
+        plan.config.training_of(model).epochs * plan.config.samples_of(dataset, model)["train"]
+        for dataset, model, _ in plan.runs
     )
     return (
         f"Study {plan.config.study}, in all: {_so_many(solves, 'solve')} "

@@ -6,7 +6,7 @@ import pandas as pd
 
 from wavecast.files import atomic_path
 
-TEXT_COLUMNS = ["dataset", "model", "variant", "status", "test_set", "label", "note"]
+TEXT_COLUMNS = ["dataset", "model", "variant", "status", "test_set", "group", "label", "note"]
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 _FORMULA = r"('*[=+\-@\t\r])"
 

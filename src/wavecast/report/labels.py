@@ -1,7 +1,7 @@
 """What tables and figures call models and test sets, and the order in which they show them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
@@ -13,8 +13,12 @@ MODEL_LABELS = {
     "sfno": "sFNO",
     "sfno_eps_v1": "sFNO+εI v1",
     "sfno_eps_v2": "sFNO+εI v2",
+    "born": "born",
+    "mean_field": "Mean field",
 }
 SPLIT_LABELS = {"train": "Training split", "validation": "Validation split", "test": "Test split"}
+# All the families, taken together. No family can have this name.
+FAMILIES = "All families"
 _QUALIFIERS = {"variant": "{}", "dataset": "{}", "depth": "depth {}", "learning_rate": "lr {}"}
 
 
@@ -36,6 +40,16 @@ def ordered_sets(test_sets: Iterable[str]) -> list[str]:
         return (1, int(number[1])) if number else (2, 0)
 
     return sorted(dict.fromkeys(test_sets), key=rank)
+
+
+def ordered_entries(names: Collection[str]) -> list[str]:
+    """The package's models, then other entries of the config's `models` in the order given."""
+    return list(dict.fromkeys([*(name for name in MODEL_LABELS if name in names), *names]))
+
+
+def entries(runs: pd.DataFrame) -> pd.Series:
+    """The name of each row's entry in the config's `models`."""
+    return runs["variant"].where(runs["variant"] != "", runs["model"])
 
 
 def labelled(runs: pd.DataFrame) -> pd.DataFrame:
@@ -64,5 +78,8 @@ def _labelled_setups(model: str, setups: pd.DataFrame) -> pd.DataFrame:
     for _, setup in setups.iterrows():
         given = [column for column in telling if pd.notna(setup[column]) and setup[column] != ""]
         detail = ", ".join(_QUALIFIERS[column].format(setup[column]) for column in given)
-        labels.append(f"{model_label(model)} ({detail})" if detail else model_label(model))
+        if detail.startswith(f"{model_label(model)}_"):  # a variant that names its model already
+            labels.append(detail)
+        else:
+            labels.append(f"{model_label(model)} ({detail})" if detail else model_label(model))
     return setups.assign(label=pd.array(labels, dtype=str))

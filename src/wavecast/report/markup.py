@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+# Of values across a LaTeX table. The paper's five models have so many, and just fit a page.
+MOST_COLUMNS = 9
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,36 @@ def to_markdown(table: TextTable) -> str:
 
 
 def to_latex(table: TextTable) -> str:
-    """A floating table that needs no package."""
+    """A floating table that needs no package. A wide one is cut into blocks, one under another."""
+    note = rf" \textbf{{{latex_text(table.note)}}}" if table.note else ""
+    lines = [
+        r"\begin{table}[htbp]",
+        rf"\caption{{{latex_text(table.caption)}{note}}}",
+        r"\medskip\centering\footnotesize",
+        r"\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}",
+        "\n\\par\\medskip\n".join(map(_tabular, _blocks(table))),
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
 
+
+def _blocks(table: TextTable) -> Iterator[TextTable]:
+    blocks: list[list[tuple[str, list[str]]]] = []
+    for group in table.groups:
+        if not blocks or sum(len(columns) for _, columns in [*blocks[-1], group]) > MOST_COLUMNS:
+            blocks.append([])
+        blocks[-1].append(group)
+    stop = 1
+    for groups in blocks:
+        start, stop = stop, stop + sum(len(columns) for _, columns in groups)
+        rows, summary_rows = (
+            [[row[0], *row[start:stop]] for row in part]
+            for part in (table.rows, table.summary_rows)
+        )
+        yield replace(table, groups=groups, rows=rows, summary_rows=summary_rows)
+
+
+def _tabular(table: TextTable) -> str:
     def line(cells: list[str]) -> str:
         # The empty group stops the previous \\ from taking a leading [ or * as its own.
         return "{}" + " & ".join(map(latex_text, cells)) + r" \\"
@@ -46,12 +78,7 @@ def to_latex(table: TextTable) -> str:
     ]
     columns = [column for _, columns in table.groups for column in columns]
     alignment = "l" + gap + "".join("c" * len(each) + gap for _, each in table.groups)
-    note = rf" \textbf{{{latex_text(table.note)}}}" if table.note else ""
     lines = [
-        r"\begin{table}[htbp]",
-        rf"\caption{{{latex_text(table.caption)}{note}}}",
-        r"\medskip\centering\footnotesize",
-        r"\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}",
         rf"\makebox[\linewidth]{{\begin{{tabular}}{{{alignment}}}",
         r"\hline",
         " & ".join(["", *groups]) + r" \\",
@@ -61,9 +88,8 @@ def to_latex(table: TextTable) -> str:
         *([r"\hline", *map(line, table.summary_rows)] if table.summary_rows else []),
         r"\hline",
         r"\end{tabular}}",
-        r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
 
 
 def markdown_text(text: str) -> str:

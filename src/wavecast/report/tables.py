@@ -10,16 +10,12 @@ Both writers take the errors of one data set, from `errors.mean_errors`, and the
 from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from wavecast.files import atomic_path
-from wavecast.report.csv_files import write_csv
 from wavecast.report.labels import labelled, ordered_sets, set_label
-from wavecast.report.markup import TextTable, to_latex, to_markdown
+from wavecast.report.markup import TextTable
 from wavecast.report.published import CREDIT, TABLES, published_errors
-
-ABSENT = "–"
+from wavecast.report.table_files import ABSENT, error_text, write_table
 
 
 def write_set_table(
@@ -37,7 +33,7 @@ def write_set_table(
     groups = _groups(runs)
     rows = [[str(run), *_cells(cells, groups)] for run, cells in runs.groupby("run")]
     summary = [["Mean", *_cells(means, groups)]]
-    _write(runs, TextTable(caption, note, "Run", [*groups.items()], rows, summary), stem)
+    write_table(runs, TextTable(caption, note, "Run", [*groups.items()], rows, summary), stem)
 
 
 def write_ood_table(
@@ -57,7 +53,7 @@ def write_ood_table(
         [set_label(test_set), *_cells(cells, groups)]
         for test_set, cells in means.groupby("test_set", sort=False)
     ]
-    _write(means, TextTable(caption, note, "Test set", [*groups.items()], rows, []), stem)
+    write_table(means, TextTable(caption, note, "Test set", [*groups.items()], rows, []), stem)
 
 
 def _runs_beside_published(errors: pd.DataFrame, compare: Collection[str]) -> pd.DataFrame:
@@ -106,17 +102,10 @@ def _cells(values: pd.DataFrame, groups: dict[str, list[str]]) -> list[str]:
     texts = {}
     for value in values.to_dict("records"):
         if pd.notna(value["samples"]):
-            texts[value["label"], "ours"] = _number(value["rel_l2"])
+            texts[value["label"], "ours"] = error_text(value["rel_l2"])
         if pd.notna(value["published"]):
-            texts[value["label"], "paper"] = _number(value["published"])
+            texts[value["label"], "paper"] = error_text(value["published"])
     return [texts.get((label, column), ABSENT) for label in groups for column in groups[label]]
-
-
-def _number(error: float) -> str:
-    """Four decimals, as the paper's tables have, unless those would hide or swamp the value."""
-    if not np.isfinite(error):
-        return "failed"
-    return f"{error:.4f}" if 1e-3 <= error < 100 else f"{error:.1e}"
 
 
 def _sample_count(values: pd.DataFrame) -> str:
@@ -128,10 +117,3 @@ def _span(counts: pd.Series, noun: str) -> str:
     fewest = counts[counts > 0].min() if most else 0
     amount = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     return f"{amount} {noun}" + "s" * int(most != 1)
-
-
-def _write(values: pd.DataFrame, table: TextTable, stem: str | Path) -> None:
-    write_csv(values, f"{stem}.csv", table.note)
-    for suffix, text in ((".md", to_markdown(table)), (".tex", to_latex(table))):
-        with atomic_path(f"{stem}{suffix}") as temporary:
-            temporary.write_text(text, encoding="utf-8")

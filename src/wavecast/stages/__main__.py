@@ -15,8 +15,11 @@ from wavecast.digests import settings_digest
 from wavecast.files import discard_partials
 
 LOCKS = Path(".snakemake/wavecast")
-# Snakemake sets the variables that OpenMP, BLAS and torch obey, but not these.
-THREAD_VARIABLES = ("NUMBA_NUM_THREADS", "DASK_NUM_WORKERS", "ZARR_THREADING__MAX_WORKERS")
+# Snakemake sets only some of these, and to the cores that a job holds, which may be more.
+THREAD_VARIABLES = (
+    *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+    *("NUMBA_NUM_THREADS", "DASK_NUM_WORKERS", "ZARR_THREADING__MAX_WORKERS"),
+)
 
 
 def main() -> None:

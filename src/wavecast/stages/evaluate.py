@@ -10,7 +10,7 @@ import pandas as pd
 from wavecast.datasets.reading import Store
 from wavecast.evaluation import evaluate
 from wavecast.files import atomic_path
-from wavecast.training.runs import load_run
+from wavecast.stages.weights import require_current
 
 EXAMPLES = 4
 
@@ -26,12 +26,7 @@ def run(
 ) -> None:
     store = Store(dataset)
     store.require(settings["data"])
-    for file, fingerprint in zip(weights, settings["fingerprints"], strict=True):
-        if load_run(file, "cpu").record["fingerprint"] != fingerprint:
-            raise ValueError(
-                f"{file} is out of date: it was trained with other settings, data or code. "
-                "Run the workflow again with --forcerun train."
-            )
+    require_current(weights, settings["trained_with"])
     tables = []
     arrays: dict[str, Any] = {name: array[:EXAMPLES] for name, array in store.items()}
     for file, columns in zip(weights, settings["runs"], strict=True):

@@ -41,7 +41,8 @@ def run(
         training=stores["train"],
         validation=stores["validation"],
         recipe=Recipe(**settings["recipe"]),
-        fingerprint=settings_digest(settings),
+        # Without the epochs, so that a run can be lengthened, or ended at its checkpoint.
+        fingerprint=settings_digest(settings | {"recipe": settings["recipe"] | {"epochs": None}}),
         provenance=settings,
         label="/".join(weights.parent.parts[-3:]),
         device=device,

@@ -24,3 +24,10 @@ def test_each_run_has_a_line_in_both_panels(drawn, tmp_path):
         for line, (_, _, losses) in zip(axes.lines, runs, strict=True):
             np.testing.assert_allclose(line.get_ydata(), factor * np.array(losses))
     assert {"FNO", "_mine", "Reduced run"} <= drawn.texts
+
+
+def test_models_that_take_no_step_leave_a_figure_that_says_so(drawn, tmp_path):
+    row = {"model": "mean_field", "seed": 1, "epoch": 1}
+    histories = pd.DataFrame([row | {"train_loss": np.nan, "validation_loss": np.nan}])
+    plot_training_curves(histories, tmp_path / "curves", note="")
+    assert drawn.texts == {"No model took a step"}

@@ -23,9 +23,13 @@ def test_figures_are_png_and_vector_pdf_and_ignore_the_users_style(tmp_path):
 
 def test_models_keep_their_colours_and_share_none(sample_errors):
     alone = colours(labelled(sample_errors(["sfno"])))
-    together = colours(labelled(sample_errors(["a", "b", "c", "sfno_eps_v2", "sfno", "fno"])))
+    together = colours(
+        labelled(
+            sample_errors(["a", "b", "c", "d", "born", "mean_field", "sfno_eps_v2", "sfno", "fno"])
+        )
+    )
     assert alone["sFNO"] == together["sFNO"]
-    assert len(set(together.values())) == 6
+    assert len(set(together.values())) == 9
 
 
 @pytest.mark.parametrize(

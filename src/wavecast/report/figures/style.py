@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -16,8 +17,14 @@ from matplotlib.ticker import FixedLocator, MaxNLocator
 from wavecast.files import atomic_path
 from wavecast.report.labels import MODEL_LABELS
 
-# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-PALETTE = ["#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7", "#777777", "#F0E442"]
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart, with a
+# grey and then two darker colours of Paul Tol's. Shapes tell the models apart in grey print too.
+PALETTE = [
+    *("#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7", "#999999"),
+    *("#882255", "#332288", "#F0E442"),
+]
+MARKERS = "osD^vPX<>*"
+MOST_COLUMNS = 4
 SETTINGS = {
     "text.parse_math": False,  # a name with two dollar signs is still a name
     "font.size": 9,
@@ -68,12 +75,26 @@ def saved_figure(
 
 
 def colours(runs: pd.DataFrame) -> dict[str, str]:
-    """A colour for each label of `labels.labelled`. The paper's models always get the same."""
+    """A colour for each label of `labels.labelled`. The package's models always get the same."""
     fixed = dict(zip(MODEL_LABELS.values(), PALETTE, strict=False))
     labels = runs["label"].cat.categories
-    taken = {fixed[label] for label in labels if label in fixed}
-    spare = cycle([colour for colour in reversed(PALETTE[:-1]) if colour not in taken])
+    unused = [colour for label, colour in fixed.items() if label not in labels]
+    spare = cycle(PALETTE[len(fixed) :] + unused)
     return {label: fixed.get(label) or next(spare) for label in labels}
+
+
+def looks(runs: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """Each label's colour, and the marker that goes with it."""
+    return {
+        label: {"color": colour, "marker": MARKERS[PALETTE.index(colour)]}
+        for label, colour in colours(runs).items()
+    }
+
+
+def panel_grid(panels: int) -> tuple[int, int]:
+    """Rows and columns."""
+    rows = -(-panels // MOST_COLUMNS)
+    return rows, -(-panels // rows)
 
 
 def positive_limits(values: Iterable[float], margin: float = 1.15) -> tuple[float, float]:

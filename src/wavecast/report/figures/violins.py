@@ -12,13 +12,25 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from wavecast.report.figures.style import colours, plain_log_ticks, positive_limits, saved_figure
+from wavecast.report.figures.style import (
+    colours,
+    panel_grid,
+    plain_log_ticks,
+    positive_limits,
+    saved_figure,
+)
 from wavecast.report.labels import labelled, ordered_sets, set_label
 from wavecast.report.published import published_errors
 
-MOST_COLUMNS = 4
 BINS = 120
-OUR_RUNS: dict[str, Any] = {"marker": "o", "ms": 3.5, "color": "black", "ls": "", "mew": 0}
+OUR_RUNS: dict[str, Any] = {
+    "marker": "o",
+    "ms": 4.5,
+    "c": "black",
+    "ls": "",
+    "mec": "w",
+    "mew": 0.5,
+}
 PAPER_RUNS: dict[str, Any] = {"marker": "^", "ms": 5, "mec": "black", "mew": 0.6, "ls": ""}
 
 
@@ -44,8 +56,7 @@ def plot_violins(
     }
     limits = positive_limits(np.concatenate([errors["rel_l2"], *published.values()]))
 
-    rows = -(-len(test_sets) // MOST_COLUMNS)
-    columns = -(-len(test_sets) // rows)
+    rows, columns = panel_grid(len(test_sets))
     names_width = 0.075 * max(map(len, colour_of))
     panel_height = 0.62 + len(colour_of) * (0.5 if len(test_sets) == 1 else 0.33)
     size = names_width + max(5.5, 2.4 * columns), 0.5 + rows * panel_height

@@ -1,0 +1,99 @@
+"""Time the models and the solver, in turns, on the same speeds and receivers."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from wavecast.datasets.reading import Store
+from wavecast.models import MODELS
+from wavecast.prediction import load
+from wavecast.report.csv_files import write_csv
+from wavecast.solvers import solve
+from wavecast.stages.weights import require_current
+
+# The reference is solved to this share of the tightest tolerance that is timed.
+REFERENCE_SHARE = 1 / 20
+
+
+class Contender(NamedTuple):
+    columns: dict[str, Any]
+    answer: Callable[[NDArray[np.float32]], NDArray[Any]]
+
+
+def run(
+    settings: dict[str, Any], *, datasets: list[Path], weights: list[Path], timings: Path
+) -> None:
+    require_current(weights, settings["trained_with"])
+    speeds: dict[str, list[NDArray[np.float32]]] = {}
+    for path, part in zip(datasets, settings["parts"], strict=True):
+        store = Store(path)
+        store.require(part["data"])
+        speeds.setdefault(part["group"], []).append(store["speed"][: part["samples"]])
+    job = _job(store)
+    solver = partial(solve, **job, threads=1)
+    tolerances = settings["tolerances"]
+
+    contenders = [
+        Contender({"contender": "solver", "tolerance": each}, partial(solver, tolerance=each))
+        for each in tolerances
+    ]
+    for file, columns in zip(weights, settings["runs"], strict=True):
+        model = load(file, device="cpu")
+        # As it is scored: with its fixed stages, and none added on its own estimate.
+        options = {"tolerance": None} if MODELS[columns["model"]].estimates_error else {}
+        contenders.append(
+            Contender({"contender": "model"} | columns, partial(model.predict, **job, **options))
+        )
+    # What a sample of the training data cost.
+    data = Contender({"contender": "data"}, partial(solver, **settings["solver"]))
+
+    rows = []
+    for place, (group, parts) in enumerate(speeds.items()):
+        speed = np.concatenate(parts)
+        reference = solver(speed, tolerance=REFERENCE_SHARE * min(tolerances))
+        entrants = contenders if place else [*contenders, data]
+        rows += [
+            {"group": group} | row for row in race(entrants, speed, reference, settings["rounds"])
+        ]
+    write_csv(pd.DataFrame(rows), timings)
+
+
+def race(
+    contenders: list[Contender], speed: NDArray[np.float32], reference: NDArray[Any], rounds: int
+) -> list[dict[str, Any]]:
+    """Each contender's median seconds a sample, and its mean error against the reference."""
+    seconds, errors = np.empty((rounds, len(contenders))), np.empty(len(contenders))
+    for turn, index in np.ndindex(seconds.shape):
+        # Warm before every timing: the others push a contender's set-up out of the caches.
+        answer = contenders[index].answer(speed)
+        errors[index] = np.mean(_norms(answer - reference) / _norms(reference))
+        began = perf_counter()
+        contenders[index].answer(speed)
+        seconds[turn, index] = (perf_counter() - began) / len(speed)
+    return [
+        contender.columns | {"samples": len(speed), "seconds": time, "rel_l2": error}
+        for contender, time, error in zip(contenders, np.median(seconds, 0), errors, strict=True)
+    ]
+
+
+def _norms(fields: NDArray[Any]) -> NDArray[np.float64]:
+    return np.linalg.norm(fields.reshape(len(fields), -1), axis=1)
+
+
+def _job(store: Store) -> dict[str, Any]:
+    """The arguments of `solve` and `predict` that give a data set's wavefields."""
+    axes = {name: coordinate.values for name, coordinate in store.coordinates.items()}
+    survey = store.settings["solve"]["survey"]
+    x, z = np.meshgrid(axes["receiver_x"], axes["receiver_z"])
+    return {
+        "spacing": (axes["x"][1], axes["z"][1]),
+        "frequency": survey["frequency"],
+        "sources": survey["sources"],
+        "receivers": np.column_stack([x.ravel(), z.ravel()]),
+    }

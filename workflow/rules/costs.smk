@@ -1,0 +1,43 @@
+rule timing:
+    """Time the first seed's models and the solver, on one thread of an otherwise idle machine."""
+    input:
+        datasets=lambda w: expand(
+            DATASET, dataset=reports[w.folder].dataset, part=list(reports[w.folder].groups)
+        ),
+        weights=lambda w: of_runs(rules.train.output.weights, reports[w.folder].timed),
+    output:
+        timings=RESULTS + "/timings/{folder}timings.csv",
+    log:
+        LOGS + "/timing/{folder}timings.log",
+    params:
+        settings=tracked(lambda folder: reports[folder].timing()),
+        arguments=untracked(),
+    # It holds every core, so that no other job runs beside it. A cluster sets no number of cores.
+    threads: workflow.resource_settings.cores or 1
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    shell:
+        STAGE.replace("{threads}", "1")
+
+
+rule costs:
+    """Error against time a sample, and the predictions that repay each model."""
+    input:
+        timings=rules.timing.output.timings,
+        samples=lambda w: sample_errors(reports[w.folder], list(reports[w.folder].groups)),
+        histories=lambda w: of_runs(rules.train.output.history, reports[w.folder].runs),
+    output:
+        tables=in_formats("tables/{folder}error_against_time", TABLE_FORMATS),
+        figures=in_formats("figures/{folder}error_against_time", FIGURE_FORMATS),
+    log:
+        LOGS + "/report/{folder}error_against_time.log",
+    params:
+        settings=tracked(lambda folder: reports[folder].costs()),
+        arguments=untracked(),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    shell:
+        STAGE
