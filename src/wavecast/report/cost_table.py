@@ -12,9 +12,9 @@ from wavecast.report.markup import TextTable
 from wavecast.report.table_files import ABSENT, error_text, write_table
 
 CAPTION = (
-    "Mean relative L² error, and ms a sample on one core. Solver: its ms at the model's error, or "
-    "at its cheapest setting if that is more accurate. Repaid: the number of predictions whose "
-    "savings equal the outlay, which is the core-seconds of the model's data and training."
+    "Mean relative L² error, and ms a sample on one core. Solver ms: its time at the model's "
+    "error, or at its cheapest setting if that is more accurate. Repaid: the number of predictions "
+    "whose savings equal the outlay, which is the core-seconds of the model's data and training."
 )
 
 
@@ -52,12 +52,12 @@ def write_cost_table(
                 *[ABSENT] * 2,
             ]
 
-    headings = [(set_label(group), ["error", "ms", "solver", "repaid"]) for group in groups]
-    table = TextTable(caption, note, "Model", [("Outlay", ["s"]), *headings], models, settings)
+    headings = [(set_label(group), ["error", "ms", "solver ms", "repaid"]) for group in groups]
+    table = TextTable(caption, note, "Model", [("Outlay (s)", [""]), *headings], models, settings)
     measured = ["group", "label", "tolerance", "samples", "rel_l2", "seconds"]
     values = pd.concat([costs.sort_values("label", kind="stable"), solver[measured]])
     first = ["group", "model", "variant", *measured[1:]]
-    values = values.astype({"samples_used": "Int64"})
+    values = values.astype(dict.fromkeys(["samples", "samples_used"], "Int64"))
     write_table(values[[*first, *values.columns.drop(first)]], table, stem)
 
 

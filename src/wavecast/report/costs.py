@@ -74,7 +74,7 @@ def _verdict(row: Mapping[Any, Any]) -> str:
     share = row["seconds"] / row["solver_seconds"]
     outcome = "meets" if share <= TARGET_SHARE else "misses"
     return (
-        f"{row['label']} takes {share:.2f} times the solver's time at the same error or better: "
+        f"{row['label']} takes {share:.2f} times as long as the solver needs for that error: "
         f"it {outcome} the target of at most half."
     )
 

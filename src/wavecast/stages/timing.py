@@ -36,7 +36,7 @@ def run(
         store.require(part["data"])
         speeds.setdefault(part["group"], []).append(store["speed"][: part["samples"]])
     job = _job(store)
-    solver = partial(solve, **job, threads=1)
+    solver: Callable[..., NDArray[Any]] = partial(solve, **job, threads=1)
     tolerances = settings["tolerances"]
 
     contenders = [
@@ -46,9 +46,9 @@ def run(
     for file, columns in zip(weights, settings["runs"], strict=True):
         model = load(file, device="cpu")
         # As it is scored: with its fixed stages, and none added on its own estimate.
-        options = {"tolerance": None} if MODELS[columns["model"]].estimates_error else {}
+        options = job | {"tolerance": None} if MODELS[columns["model"]].estimates_error else job
         contenders.append(
-            Contender({"contender": "model"} | columns, partial(model.predict, **job, **options))
+            Contender({"contender": "model"} | columns, partial(model.predict, **options))
         )
     # What a sample of the training data cost.
     data = Contender({"contender": "data"}, partial(solver, **settings["solver"]))

@@ -39,7 +39,8 @@ def plot_costs(
         judged: The config's entries of which to say whether they take half the solver's time.
         note: A sentence shown under the title, such as how the run was reduced.
     """
-    look_of, groups = looks(costs), costs.groupby("group", sort=False)
+    look_of = looks(costs, ls="", ms=7.5, mec="black", mew=0.5)
+    groups = costs.groupby("group", sort=False)
     times = pd.concat([costs["seconds"], solver["seconds"], TARGET_SHARE * solver["seconds"]])
     scales = {
         "xlim": positive_limits(1000 * times, margin=1.5),
@@ -59,8 +60,7 @@ def plot_costs(
             _draw_solver(axes, solver[solver["group"] == group], scales["ylim"][1])
             names = ["Solver, marked with its tolerance", "Half the solver's time"]
             for model in models.sort_values("label").to_dict("records"):
-                look = look_of[model["label"]] | {"ms": 7.5, "mec": "black", "mew": 0.5}
-                axes.plot(1000 * model["seconds"], model["rel_l2"], ls="", **look)
+                axes.plot(1000 * model["seconds"], model["rel_l2"], **look_of[model["label"]])
                 names.append(f"{model['label']}: {_fate(model)}")
             axes.legend(axes.lines, names, loc="upper left", bbox_to_anchor=(0, -0.13))
             for axis in (axes.xaxis, axes.yaxis):

@@ -33,7 +33,7 @@ def plot_training_curves(histories: pd.DataFrame, stem: str | Path, *, note: str
     if not histories.duplicated([*others, "seed", "epoch"]).any():
         histories = histories.drop(columns="learning_rate", errors="ignore")
     histories = labelled(histories).sort_values("epoch")
-    look_of = {label: look | {"ms": 3.5, "lw": 0.9} for label, look in looks(histories).items()}
+    look_of = looks(histories, ms=3.5, lw=0.9)
     limits = positive_limits(histories[list(LOSSES)].to_numpy().ravel(), margin=1.05)
     size = 7.5 + 0.075 * max(map(len, look_of)), max(3.4, 0.22 * len(look_of))
     with saved_figure(stem, size, title="Loss during training, a line a run", note=note) as figure:
@@ -42,7 +42,8 @@ def plot_training_curves(histories: pd.DataFrame, stem: str | Path, *, note: str
             axes.set(title=title, xlabel="Epoch", yscale="log", ylim=limits)
             for label, runs in histories.groupby("label"):
                 for index, (_, run) in enumerate(runs.groupby("seed")):
-                    marked = [] if index else -(-len(run) // MARKERS_PER_LINE)
+                    stride = -(-len(run) // MARKERS_PER_LINE)
+                    marked = slice(0) if index else stride
                     axes.plot(run["epoch"], run[loss], markevery=marked, **look_of[label])
             axes.grid()
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))

@@ -83,10 +83,10 @@ def colours(runs: pd.DataFrame) -> dict[str, str]:
     return {label: fixed.get(label) or next(spare) for label in labels}
 
 
-def looks(runs: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """Each label's colour, and the marker that goes with it."""
+def looks(runs: pd.DataFrame, **shared: Any) -> dict[str, dict[str, Any]]:
+    """Each label's colour and the marker that goes with it, as arguments of `plot`."""
     return {
-        label: {"color": colour, "marker": MARKERS[PALETTE.index(colour)]}
+        label: {"color": colour, "marker": MARKERS[PALETTE.index(colour)], **shared}
         for label, colour in colours(runs).items()
     }
 

@@ -51,7 +51,9 @@ def plot_wavefields(
     limit, worst = _colour_limit(abs(reference.real)), _colour_limit(list(misfits.values()))
     speeds = Colorizer("viridis", Normalize(speed.min(), speed.max()))
     pressures = Colorizer("RdBu_r", Normalize(-limit, limit))
-    errors = Colorizer("magma_r", LogNorm(worst / 10**ERROR_DECADES, worst, clip=True))
+    # Low enough that the best model's errors show too.
+    least = min([worst / 10**ERROR_DECADES, *(_colour_limit(m) / 10 for m in misfits.values())])
+    errors = Colorizer("magma_r", LogNorm(least, worst, clip=True))
 
     page = _Page(len(speed), 1 + len(predictions), extent)
     with saved_figure(
