@@ -8,14 +8,14 @@ from typing import NamedTuple
 from wavecast.models.fused.pointwise import (
     Activation,
     Norm,
-    activate,
+    activated,
     add,
     back_through_norm,
     normalised,
     set_product,
 )
-from wavecast.models.fused.products import Floats, Matrix, add_outer, apply, rows_at
-from wavecast.models.fused.vectors import LANES, copy
+from wavecast.models.fused.products import Floats, Matrix, add_outer, apply, copy, rows_at
+from wavecast.models.fused.vectors import LANES
 from wavecast.simd import Pointer, at, inlined, kernel, load, store
 
 
@@ -50,7 +50,9 @@ def _mix(matrix: Matrix, source: Pointer, target: Pointer, spare: Pointer) -> No
 
 
 @inlined
-def _inner(layer: Dense, blocks: Pointer, spare: Floats) -> tuple[Pointer, Pointer]:
+def _inner(
+    layer: Dense, blocks: Pointer, spare: Floats, with_slopes: bool
+) -> tuple[Pointer, Pointer]:
     """What A and B are applied to, for two blocks. σ's derivative goes in the third spare row."""
     room = spare.shape[1]
     features = normalised(layer.norm, blocks, 2, at(spare, 0))
@@ -58,10 +60,14 @@ def _inner(layer: Dense, blocks: Pointer, spare: Floats) -> tuple[Pointer, Point
         return features, features
     hidden = at(spare, room)
     _mix(layer.expand, features, hidden, at(spare, 3 * room))
-    for start in (0, layer.expand.rows * LANES):
-        activate(
-            layer.activation, at(hidden, start), layer.expand_bias, at(spare, 2 * room + start)
-        )
+    wide = layer.expand.rows
+    for start in (0, wide * LANES):
+        for c in range(wide):
+            i = start + c * LANES
+            value, slope = activated(layer.activation, layer.expand_bias[c] + load(hidden, i))
+            store(hidden, i, value)
+            if with_slopes:
+                store(at(spare, 2 * room), i, slope)
     return features, hidden
 
 
@@ -75,7 +81,12 @@ def forward(layer: Dense, field: Floats, result: Floats, spare: Floats) -> None:
         for block in range(0, count, 2):
             given = at(field, (sample * count + block) * size)
             out = at(result, (sample * count + block) * size_out)
-            _mix(layer.contract, _inner(layer, given, spare)[1], out, at(spare, 3 * spare.shape[1]))
+            _mix(
+                layer.contract,
+                _inner(layer, given, spare, False)[1],
+                out,
+                at(spare, 3 * spare.shape[1]),
+            )
             for half in range(2):
                 factor = gate * load(at(layer.mask, 0), (block + half) * LANES)
                 for c, bias in enumerate(layer.contract_bias):
@@ -122,7 +133,7 @@ def backward(
                 for i in range(half * size_out, (half + 1) * size_out, LANES):
                     store(gated, i, factor * load(incoming, i))
                 add(at(sums.contract_bias, 0), at(gated, half * size_out), size_out)
-            features, hidden = _inner(layer, given, spare)
+            features, hidden = _inner(layer, given, spare, True)
             if learn:
                 add_outer(sums.contract, gated, hidden, wide, paired, work)
             _mix(transposes[1], gated, inner if layer.expand.rows else out, work)

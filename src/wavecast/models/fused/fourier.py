@@ -6,13 +6,13 @@ from wavecast.models.fused import modes
 from wavecast.models.fused.pointwise import (
     Activation,
     Norm,
-    activate,
+    activated,
     add,
     back_through_norm,
     normalised,
     set_product,
 )
-from wavecast.models.fused.products import Floats, Matrix, add_outer, apply, rows_at
+from wavecast.models.fused.products import Floats, Matrix, add_outer, apply, copy, rows_at
 from wavecast.models.fused.transforms import (
     Transform,
     Workspace,
@@ -21,7 +21,7 @@ from wavecast.models.fused.transforms import (
     start_synthesis,
     synthesise_strip,
 )
-from wavecast.models.fused.vectors import LANES, copy
+from wavecast.models.fused.vectors import LANES, prefetch
 from wavecast.simd import at, kernel, load, store
 
 
@@ -83,14 +83,15 @@ def forward(
                 given, block, out = at(field, start), at(work.strip, x * size), at(result, start)
                 source = rows_at(normalised(layer.norm, given, 1, features), 0, LANES)
                 apply(layer.W, source, rows_at(block, 0, LANES), spare, True)
-                activate(
-                    layer.activation, block, layer.bias, at(slopes, start) if slopes.size else spare
-                )
-                if layer.residual:
-                    for i in range(0, size, LANES):
-                        store(out, i, load(given, i) + gate * load(block, i))
-                else:
-                    copy(out, block, size)
+                kept = at(slopes, start) if slopes.size else spare
+                for c in range(width):
+                    i = c * LANES
+                    prefetch(given, i + 2 * size)
+                    prefetch(out, i + 2 * size)
+                    prefetch(kept, i + 2 * size)
+                    value, slope = activated(layer.activation, layer.bias[c] + load(block, i))
+                    store(out, i, load(given, i) + gate * value if layer.residual else value)
+                    store(kept, i, slope)
 
 
 @kernel
@@ -132,12 +133,17 @@ def backward(
             for x in range(0, count, 2):
                 start = ((sample * strips + strip) * count + x) * size
                 given, blocks, out = at(field, start), at(work.strip, x * size), at(gradient, start)
-                set_product(inner, out, at(slopes, start), gate, 2 * size)
+                for i in range(0, 2 * size, LANES):
+                    store(inner, i, gate * load(out, i) * load(at(slopes, start), i))
+                    prefetch(given, i + 2 * size)
                 if learn:
                     source = normalised(layer.norm, given, 2, features)
                     add_outer(sums.W, inner, source, width, layer.W.paired, spare)
                 for i in (0, size):
                     add(at(sums.bias, 0), at(inner, i), size)
+                    for j in range(2 * size + i, 3 * size + i, LANES):
+                        prefetch(out, j)
+                        prefetch(at(slopes, start), j)
                     apply(layer.W, rows_at(inner, i, LANES), rows_at(blocks, i, LANES), spare, True)
                     back_through_norm(layer.norm, at(given, i), at(blocks, i), sums.norm)
                 if layer.residual:

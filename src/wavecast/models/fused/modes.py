@@ -5,8 +5,8 @@ imaginary parts fill the lanes. Rows are written in whole vectors, in an order t
 ones cover what earlier ones spill.
 """
 
-from wavecast.models.fused.products import Floats, Rows, multiply, rows_at, transpose
-from wavecast.models.fused.vectors import LANES, copy, times_i
+from wavecast.models.fused.products import Floats, Rows, copy, multiply, rows_at, transpose
+from wavecast.models.fused.vectors import LANES, times_i
 from wavecast.simd import at, inlined, load, padded, store, subroutine
 
 # The samples of a spectrum are padded to a multiple of this.

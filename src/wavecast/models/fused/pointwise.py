@@ -65,20 +65,13 @@ def _gelu(x: Any) -> tuple[Any, Any]:
     return x * below, below + x * density
 
 
-@subroutine
-def activate(kind: Activation, block: Pointer, bias: Floats, slopes: Pointer) -> None:
-    """Add the bias and apply the activation in place, and put its derivative in `slopes`."""
+@inlined
+def activated(kind: Activation, x: Any) -> tuple[Any, Any]:
+    """The value and the derivative."""
     if kind.gelu:
-        for c in range(len(bias)):
-            value, slope = _gelu(bias[c] + load(block, c * LANES))
-            store(block, c * LANES, value)
-            store(slopes, c * LANES, slope)
-    else:
-        for c in range(len(bias)):
-            x = bias[c] + load(block, c * LANES)
-            slope = if_above(x, filled(0), filled(1), filled(kind.leak))
-            store(block, c * LANES, slope * x)
-            store(slopes, c * LANES, slope)
+        return _gelu(x)
+    slope = if_above(x, filled(0), filled(1), filled(kind.leak))
+    return slope * x, slope
 
 
 @inlined

@@ -56,6 +56,16 @@ def rows_at(data: Pointer, offset: int, step: int) -> Rows:
 
 
 @inlined
+def copy(target: Pointer, source: Pointer, count: int) -> None:
+    """Unlike memcpy, as quick for a few cache lines as for many."""
+    whole = count // LANES * LANES
+    for i in range(0, whole, LANES):
+        store(target, i, load(source, i))
+    for i in range(whole, count):
+        target[i] = source[i]
+
+
+@inlined
 def _pair_rows(target: Rows, source: Rows, count: int) -> None:
     for k in range(count // 2):
         both = at(source.data, 2 * k * source.step)

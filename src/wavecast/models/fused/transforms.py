@@ -6,8 +6,8 @@ are (z, part, kx · channel) for all. A spectrum is (kz, sample, part, kx · cha
 
 from typing import NamedTuple
 
-from wavecast.models.fused.products import Floats, Matrix, apply, rows_at, transpose
-from wavecast.models.fused.vectors import LANES, copy
+from wavecast.models.fused.products import Floats, Matrix, apply, copy, rows_at, transpose
+from wavecast.models.fused.vectors import LANES
 from wavecast.simd import Pointer, at, store, subroutine, zeros
 
 

@@ -104,11 +104,18 @@ def pair(typing: Any, first: Any, second: Any) -> Any:
 
 
 @operation
-def copy(typing: Any, target: Any, source: Any, count: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        cgutils.raw_memcpy(builder, *values, itemsize=4)
+def prefetch(typing: Any, pointer: Any, offset: Any) -> Any:
+    """Ask for a cache line. The address need not exist."""
 
-    return types.none(_POINTER, _POINTER, types.intp), generate
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(builder.gep(values[0], [values[1]]), cgutils.voidptr_t)
+        arguments = [address, *map(cgutils.int32_t, (0, 2, 1))]  # to read, second level, data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in arguments])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
+        )
+
+    return types.none(_POINTER, types.intp), generate
 
 
 @operation
