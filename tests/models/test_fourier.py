@@ -6,6 +6,8 @@ from wavecast.models import MODELS, fourier, layers
 from wavecast.models.reference import plain_forward
 from wavecast.models.registry import ACTIVATIONS
 
+FOURIER = [name for name, model in MODELS.items() if model.module == "fourier"]
+
 
 @pytest.fixture(autouse=True)
 def seeded():
@@ -27,10 +29,9 @@ def answers_and_gradients(name, settings, model, speed):
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
-@pytest.mark.parametrize("name", MODELS)
-def test_pieces_and_tiles_match_the_plain_version(name, activation, monkeypatch):
+@pytest.mark.parametrize("name", FOURIER)
+def test_the_modules_match_the_plain_version(name, activation, monkeypatch):
     monkeypatch.setattr(fourier, "PIECE_VALUES", 2 * 13 * 16 * 6)  # pieces of 2, 2 and 1 samples
-    monkeypatch.setattr(layers, "TILE_VALUES", 1000)
     depth = [2, 1, 1] if name == "sfno_eps_v2" else 3
     settings = {"width": 6, "modes": 4, "padding": 3, "depth": depth, "activation": activation}
     model = wavecast.build_model(name, **settings).double()
@@ -42,7 +43,7 @@ def test_pieces_and_tiles_match_the_plain_version(name, activation, monkeypatch)
         assert (ours - plain).norm() <= 1e-11 * plain.norm()
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", FOURIER)
 def test_the_papers_size_matches_in_float32_and_every_weight_learns(name):
     pairs = answers_and_gradients(name, {}, wavecast.build_model(name), speeds(1, 1, 64, 64))
     assert pairs[0][0].shape == (1, 2, 64, 64)

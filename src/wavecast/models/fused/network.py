@@ -1,4 +1,4 @@
-"""A whole model as one differentiable function. Each thread takes its samples through every step."""
+"""A whole model as one differentiable function. A thread takes its samples through every step."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -62,7 +62,7 @@ def _is_plain(tensor: Tensor) -> bool:
 
 
 def _is_transformed() -> bool:
-    """Whether torch is compiling, tracing or differentiating forwards, and so must see each step."""
+    """Whether torch must see each operation: to compile, trace, map or differentiate forwards."""
     return (
         torch.compiler.is_compiling()
         or torch.jit.is_tracing()
@@ -107,7 +107,8 @@ class _Network(torch.autograd.Function):
 
         def work(job: tuple[slice, list[list[Floats]]]) -> list[Floats]:
             share, needed = job
-            field, found = _blocked(values[share], call.setting), []
+            field = _blocked(values[share], call.setting)
+            found: list[Floats] = []
             for index, link in reversed(list(enumerate(call.links))):
                 arguments = weights[index], needed[index], field, ctx.gates[index][share]
                 field, own = link.step.backward(*arguments, call.setting, any(needs[1:]))

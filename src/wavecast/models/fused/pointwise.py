@@ -22,10 +22,9 @@ _TAIL_SCALE = 0.2316419
 _TAIL = (1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.319381530)
 # 2ˣ on [-1/2, 1/2], over √(2π), within 3e-7.
 _POWER = tuple(
-    np.polynomial.Chebyshev.interpolate(np.exp2, 5, [-0.5, 0.5])
+    np.polynomial.Chebyshev.interpolate(lambda x: 2**x / math.sqrt(2 * math.pi), 5, [-0.5, 0.5])
     .convert(kind=np.polynomial.Polynomial)
     .coef[::-1]
-    / math.sqrt(2 * math.pi)
 )
 # Adding this rounds to a whole number, which it leaves in the last bits.
 _ROUNDER = 1.5 * 2**23

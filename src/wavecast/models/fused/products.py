@@ -52,7 +52,7 @@ def _pair_in_place(words: Floats) -> None:
 
 @inlined
 def rows_at(data: Pointer, offset: int, step: int) -> Rows:
-    return Rows(at(data, offset), np.intp(step))
+    return Rows(at(data, offset), np.intp(step))  # type: ignore[arg-type]
 
 
 @inlined

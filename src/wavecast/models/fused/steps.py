@@ -64,7 +64,7 @@ class Step:
 class DenseStep(Step):
     """Weights: `B` and `b`; optionally `A` and `a`, and the norm's `scale` and `shift`."""
 
-    within: tuple[int, int] | None = None  # the output is zero outside this (nz, nx)
+    within: tuple[int, int] | None = None  # for the lift: the output is zero outside this (nz, nx)
 
     def forward(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
@@ -95,7 +95,7 @@ class DenseStep(Step):
         )
         result = setting.buffers.empty(*field.shape)
         layer = self._layer(weights, field, gates, setting)
-        transposes = matrix(A.T, setting.paired), matrix(B.T, setting.paired)
+        transposes = matrix(A.T, layer.contract.paired), matrix(B.T, layer.contract.paired)
         dense.backward(
             layer, transposes, field, gradient, result, sums, learn, self._spare(weights, setting)
         )
@@ -112,7 +112,9 @@ class DenseStep(Step):
     def _layer(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting
     ) -> dense.Dense:
-        A, B = (matrix(values, setting.paired) for values in self._matrices(weights))
+        # The lift is cheap, and rounding its input would blur the speed by up to 16 m/s.
+        paired = setting.paired and self.within is None
+        A, B = (matrix(values, paired) for values in self._matrices(weights))
         mask = _mask(*field.shape[1:3], *(self.within or setting.grid))
         a, b = weights.get("a", _NOTHING), weights["b"]
         return dense.Dense(

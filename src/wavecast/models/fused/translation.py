@@ -31,7 +31,7 @@ class Unfusable(Exception):
 def links(
     lift: nn.Module, rest: Sequence[nn.Module], shape: tuple[int, int], width: int
 ) -> list[Link]:
-    """The steps of `lift` on (nz, nx) points of `width` channels, zeros around it, and then the `rest`."""
+    """The steps that lift `width` channels on an (nz, nx) grid, pad them, and run the `rest`."""
     for module in (inner for outer in (lift, *rest) for inner in outer.modules()):
         hooks = (
             module._forward_hooks,
@@ -99,7 +99,8 @@ def _activation(module: nn.Module) -> Activation | None:
 def _links(leaves: list[Any], residual: Residual | None = None) -> Iterator[Link]:
     while leaves:
         weights: dict[str, Any] = {}
-        epsilon, step = 0.0, None
+        step: Step | None = None
+        epsilon = 0.0
         if isinstance(norm := leaves[0], nn.LayerNorm):
             weights, epsilon, leaves = (
                 {"scale": norm.weight, "shift": norm.bias},
