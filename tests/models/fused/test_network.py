@@ -187,13 +187,13 @@ def test_memory_is_used_again_and_goes_with_the_model():
 
 def guarded(_, *shape):
     """Ends at a page that must not be touched. Full of NaN, so that an unwritten entry shows."""
-    size = 4 * int(np.prod(shape))
+    size = 4 * (int(np.prod(shape)) + buffers.SLACK)
     usable, guard = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE, 64 * mmap.PAGESIZE
     memory = np.frombuffer(mmap.mmap(-1, usable + guard), np.uint8)
     memory[:usable] = 255
     end = ctypes.c_void_p(memory.ctypes.data + usable)
     assert ctypes.CDLL(None).mprotect(end, ctypes.c_size_t(guard), 0) == 0
-    return memory[usable - size : usable].view(np.float32).reshape(shape)
+    return memory[usable - size : usable].view(np.float32)[: -buffers.SLACK].reshape(shape)
 
 
 @pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["own", "generic"])

@@ -11,7 +11,11 @@ from math import prod
 import numpy as np
 
 from wavecast.models.fused.products import Floats
+from wavecast.models.fused.vectors import LANES
 from wavecast.simd import aligned_zeros
+
+# Transposing a field's last block reads a whole square, and so this far past the end.
+SLACK = LANES * LANES
 
 
 class Buffers:
@@ -28,7 +32,7 @@ class Buffers:
         try:
             memory = self.free[size].pop()
         except IndexError:
-            memory = aligned_zeros((size,), np.float32)
+            memory = aligned_zeros((size + SLACK,), np.float32)
         # Through a memoryview, so that every view of `array` keeps it, not `memory`, alive.
         array = np.frombuffer(memory.data, np.float32, count)
         weakref.finalize(array, self.free[size].append, memory).atexit = False
