@@ -93,3 +93,16 @@ def test_channels_are_settings_and_padding_may_be_zero():
 def test_an_input_that_does_not_fit_is_refused(shape, message):
     with pytest.raises(ValueError, match=message):
         wavecast.build_model("fno", width=2)(speeds(*shape))
+
+
+@pytest.mark.parametrize("name", FOURIER)
+def test_the_modules_run_under_autocast_as_on_a_gpu(name):
+    model = wavecast.build_model(name, width=8, modes=3, depth=2).eval()
+    features = speeds(2, 3, 8, 8)
+    with torch.autocast("cpu"):
+        rounded = model.unfused(features)
+    rounded.sum().backward()
+    exact = model.unfused(features)
+    assert rounded.dtype == torch.float32
+    assert 1e-4 < (rounded - exact).norm() / exact.norm() < 0.03
+    assert all(weight.grad.isfinite().all() for weight in model.parameters())

@@ -79,7 +79,9 @@ class FourierOperator(Operator):
     def unfused(self, features: Tensor) -> Tensor:
         """The modules themselves, on the speed and coordinates."""
         nz, nx = features.shape[2:]
-        v = self.lift(features.permute(3, 2, 0, 1))
+        # As in the kernels, the speed is never rounded.
+        with torch.autocast("cuda" if features.is_cuda else "cpu", enabled=False):
+            v = self.lift(features.permute(3, 2, 0, 1))
         v = self.blocks(functional.pad(v, (0, 0, 0, 0, 0, self.padding, 0, self.padding)))
         # Cropping after the pointwise projection gives the same values, and copies fewer.
         return self.project(v)[:nx, :nz].permute(2, 3, 1, 0).to(features.dtype)

@@ -45,5 +45,6 @@ class Residual(nn.Module):
         return (torch.rand(batch, device=device) >= self.drop_rate).float() / (1 - self.drop_rate)
 
     def forward(self, v: Tensor) -> Tensor:
+        v = v.to(self.norm.weight.dtype)  # Under autocast, a sum in bfloat16 would lose updates.
         update, gates = self.branch(self.norm(v)), self.gates(v.shape[-2], v.device)
         return v + update if gates is None else torch.addcmul(v, update, gates[:, None])
