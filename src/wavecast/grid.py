@@ -20,14 +20,14 @@ def interpolation_matrix(nodes: int, points: ArrayLike, degree: int) -> Matrix:
     return spline(points)
 
 
-def _hats(nodes: int, points: NDArray[np.floating]) -> csr_array:
+def hats(nodes: int, points: NDArray[np.floating]) -> csr_array:
     """(points, nodes): linear interpolation, kept sparse because both counts can be large."""
     return BSpline.design_matrix(points, np.r_[0, np.linspace(0, 1, nodes), 1], 1)
 
 
 def point_samples(old: int, new: int) -> Matrix:
     """(new, old): the piecewise linear function's values at the new nodes."""
-    return _hats(old, np.linspace(0, 1, new)).toarray()
+    return hats(old, np.linspace(0, 1, new)).toarray()
 
 
 def block_means(old: int, new: int) -> Matrix:
@@ -45,9 +45,9 @@ def l2_projection(old: int, new: int) -> Matrix:
     breaks = np.union1d(np.linspace(0, 1, old), np.linspace(0, 1, new))
     half = np.diff(breaks)[:, None] / 2
     points = (breaks[:-1, None] + half * (1 + np.array([-1, 1]) / np.sqrt(3))).ravel()
-    new_hats = _hats(new, points)
+    new_hats = hats(new, points)
     weighted = new_hats.T * np.repeat(half, 2)
-    mass, overlap = weighted @ new_hats, weighted @ _hats(old, points)
+    mass, overlap = weighted @ new_hats, weighted @ hats(old, points)
     return np.linalg.solve(mass.toarray(), overlap.toarray())
 
 

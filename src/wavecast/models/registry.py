@@ -35,8 +35,8 @@ _FOURIER = {
 }
 _SEQUENTIAL = {**_FOURIER, "expansion": 4}
 _BORN = {
-    "depth": 40,
-    "nodes": [48, 56],
+    "depth": 56,
+    "nodes": [64, 56],
     "full_speed": True,
     "extent": [1270.0, 1270.0],
     "frequency": 15.0,

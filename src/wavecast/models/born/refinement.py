@@ -1,0 +1,81 @@
+"""Running the learned stages, then as many plain ones as each case needs.
+
+A case is one source in one medium. No choice made for it depends on any other case.
+"""
+
+import torch
+from torch import Tensor
+from torch.utils.checkpoint import checkpoint
+
+from wavecast.models.born import kernel, stages
+from wavecast.models.born.basis import Basis
+from wavecast.models.born.estimate import Estimate, energy, estimate_error
+from wavecast.models.born.medium import Medium
+from wavecast.models.born.schedule import plain_table
+
+# The plain stages between estimates. Slow cases get longer cycles, which measure them better.
+CYCLES = (16, 16, 32, 32, 64, 64, 128, 128, 256, 256, 512, 512)
+# The most that a cycle's rate of convergence is taken to be.
+SLOWEST_RATE = 0.9
+
+
+def run_stages(basis: Basis, medium: Medium, table: Tensor, residual: Tensor) -> Tensor:
+    compiled = table.is_cpu and not (table.requires_grad and torch.is_grad_enabled())
+    return (kernel if compiled else stages).run_stages(basis, medium, table, residual)
+
+
+def refined(
+    basis: Basis, medium: Medium, loads: Tensor, field: Tensor, tolerance: float, *, finest: bool
+) -> tuple[Tensor, Estimate]:
+    """Add plain stages until the estimate is within the tolerance, or they cannot bring it there.
+
+    Unless the grid is the `finest`, a case that is too much for it is left at once.
+    """
+    residual = stages.residual_of(basis, medium, loads, field)
+    error = estimate_error(basis, medium, field, residual)
+    # Learned stages that left more than they were given are no start at all.
+    if (failed := ~(error.stages < 1)).any():
+        field = torch.where(failed[:, None, None], 0, field)
+        residual = torch.where(failed[:, None, None], loads, residual)
+        error.stages[failed], error.grid[failed] = torch.inf, 0
+    from_residual = error.stages.clone()
+    for count in CYCLES:
+        if finest:
+            worth_it = error.stages > error.grid / 2
+        else:
+            worth_it = error.grid < grid_share(tolerance)
+        cases = ((error.total() > tolerance) & worth_it).nonzero()[:, 0]
+        if not len(cases):
+            break
+        own = medium.take(cases)
+        change = _plain_stages(basis, own, count, residual[cases])
+        better = field[cases] + change
+        left = stages.residual_of(basis, own, loads[cases], better)
+        field, residual = field.index_copy(0, cases, better), residual.index_copy(0, cases, left)
+        now = estimate_error(basis, own, better, left)
+        # A trapped wave leaves a small residual for its error. If each cycle removes the same
+        # fraction of the error, the change and that fraction give what remains.
+        with torch.no_grad():
+            sizes = [(energy(part) * basis.weights).sum((1, 2)) for part in (change, better)]
+            rate = (now.stages / from_residual[cases]).clamp(max=SLOWEST_RATE)
+            remaining = (sizes[0] / sizes[1]).sqrt() * rate / (1 - rate)
+        from_residual[cases] = now.stages
+        error.stages[cases], error.grid[cases] = torch.maximum(now.stages, remaining), now.grid
+    return field, error
+
+
+def grid_share(tolerance: float) -> float:
+    """The part of the tolerance that the grid may use up."""
+    return 0.8 * tolerance
+
+
+def _plain_stages(basis: Basis, medium: Medium, count: int, residual: Tensor) -> Tensor:
+    table = plain_table(count, medium)
+    if not table.requires_grad:
+        return run_stages(basis, medium, table, residual)
+    # The backward pass recomputes a few stages at a time, instead of holding hundreds.
+    field = torch.zeros_like(residual)
+    for part in table.split(64, dim=1):
+        left = stages.residual_of(basis, medium, residual, field)
+        field = field + checkpoint(run_stages, basis, medium, part, left, use_reentrant=False)
+    return field
