@@ -1,7 +1,7 @@
 """Stored samples as a task's inputs and targets, read a block at a time."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -91,10 +91,14 @@ def read_for(names: Sequence[str], task: Task, data: Samples, count: int) -> Ite
         yield Examples({name: block.inputs[name] for name in names}, block.targets)
 
 
-def join(blocks: Iterable[Examples], whole: Examples) -> Examples:
-    """Fill `whole` with the blocks, so that no second copy is held on the way."""
-    start = 0
-    for block in blocks:
+def read_all(
+    task: Task, data: Samples, names: Sequence[str], device: torch.device, most: int | None = None
+) -> Examples:
+    """The targets and the named inputs on the device, with no second copy on the way."""
+    count, start = sample_count(task, data, most), 0
+    for block in read_for(names, task, data, count):
+        if start == 0:
+            whole = block.empty(count, device)
         for tensor, part in zip(whole.tensors, block.tensors, strict=True):
             tensor[start : start + len(block)] = part
         start += len(block)

@@ -16,7 +16,14 @@ import torch
 from wavecast.files import atomic_path, discard_partials
 from wavecast.models import build_model, model_settings
 from wavecast.training.checkpoints import Position
-from wavecast.training.examples import Batches, Samples, join, read_blocks, read_for, sample_count
+from wavecast.training.examples import (
+    Batches,
+    Samples,
+    read_all,
+    read_blocks,
+    read_for,
+    sample_count,
+)
 from wavecast.training.history import COLUMNS, Stopwatch, history_row
 from wavecast.training.loop import Loop
 from wavecast.training.progress import Progress
@@ -113,13 +120,14 @@ def _hold(
     scope: ExitStack,
 ) -> list[Batches]:
     """The first so many samples of each data set: on the device, or else streamed from disk."""
-    read = partial(read_for, loop.model.inputs, loop.task)
+    names = loop.model.inputs
+    read = partial(read_for, names, loop.task)
     sample = next(read(parts[0][0], 1))
     needed = sum(count for _, count in parts) * sum(tensor.nbytes for tensor in sample.tensors)
     if stream is None:
         stream = not fits(needed, loop.device)
     if not stream:
-        return [join(read(data, count), sample.empty(count, loop.device)) for data, count in parts]
+        return [read_all(loop.task, data, names, loop.device, count) for data, count in parts]
     folder.mkdir(parents=True, exist_ok=True)
     require_disk(needed, folder)
     loop.progress.say(f"streaming {needed / 1e9:,.1f} GB of samples through {folder}")
