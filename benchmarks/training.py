@@ -140,7 +140,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("models", nargs="*", choices=PAPER_MODELS)
     for flag, names in {"--jobs": ["step", "inference"], "--kinds": ["eager", "tuned"]}.items():
         parser.add_argument(flag, nargs="+", choices=names, default=names)
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS)[:2])
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--batch", type=int, default=50)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=30, help="start no round after this")
