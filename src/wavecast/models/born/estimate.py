@@ -12,7 +12,7 @@ from torch import Tensor
 from wavecast.models.born.basis import Basis, transposing
 from wavecast.models.born.medium import Medium
 
-# Fitted to the training family at 7 to 15 Hz, on several grids.
+# Fitted to the training family by benchmarks/born_calibration.py.
 RESIDUAL, ALIASING, DISPERSION = 1.0, 0.02, 1e-5
 # Float32, and the quadrature of k².
 FLOOR = 1e-3
@@ -31,8 +31,16 @@ def energy(field: Tensor) -> Tensor:
     return torch.addcmul(field.real.square(), field.imag, field.imag)
 
 
-@torch.no_grad()
 def estimate_error(basis: Basis, medium: Medium, field: Tensor, residual: Tensor) -> Estimate:
+    left, aliasing, dispersion = indicators(basis, medium, field, residual)
+    return Estimate(RESIDUAL * left, FLOOR + ALIASING * aliasing + DISPERSION * dispersion)
+
+
+@torch.no_grad()
+def indicators(
+    basis: Basis, medium: Medium, field: Tensor, residual: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Up to constants, the errors from the residual, from unresolved k², and from short waves."""
     density = energy(field) * basis.weights
     norm = density.sum((1, 2))
     density = density / norm[:, None, None]
@@ -46,9 +54,8 @@ def estimate_error(basis: Basis, medium: Medium, field: Tensor, residual: Tensor
     # Only modes that can travel somewhere in the medium turn a residual into an error.
     apart = (basis.eigenvalues.T - medium.mean[:, None, None]) / medium.reach[:, None, None]
     travelling = energy(transposing(*basis.to_modes, residual)) / (1 + apart.square())
-    stages = RESIDUAL * path * (travelling.sum((1, 2)) / norm).sqrt() / k2
+    left = path * (travelling.sum((1, 2)) / norm).sqrt() / k2
 
     # (k h)⁴, with most weight on the slowest places that the waves reach.
     coarseness = average((medium.potential * basis.step**2).square().square()).sqrt()
-    aliasing = ALIASING * coarseness * medium.unresolved.sqrt() / k2
-    return Estimate(stages, FLOOR + path * (aliasing + DISPERSION * coarseness**2))
+    return left, path * coarseness * medium.unresolved.sqrt() / k2, path * coarseness**2

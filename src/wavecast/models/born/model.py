@@ -50,7 +50,7 @@ class Born(Operator):
         self.weights = nn.Parameter(torch.zeros(depth, WEIGHTS_PER_STAGE))
 
     def forward(self, speed: Tensor) -> Tensor:
-        """(batch, 1, nz, nx) in km/s -> (batch, 2 × sources, *output_shape), by the fixed stages."""
+        """(batch, 1, nz, nx) in km/s -> (batch, 2 × sources, *output_shape), in fixed stages."""
         return self._channels(speed, assess=False)[0]
 
     def piece_size(self, *inputs: Tensor) -> int:

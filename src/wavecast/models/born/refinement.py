@@ -40,10 +40,7 @@ def refined(
         error.stages[failed], error.grid[failed] = torch.inf, 0
     from_residual = error.stages.clone()
     for count in CYCLES:
-        if finest:
-            worth_it = error.stages > error.grid / 2
-        else:
-            worth_it = error.grid < grid_share(tolerance)
+        worth_it = error.stages > error.grid / 2 if finest else error.grid < grid_share(tolerance)
         cases = ((error.total() > tolerance) & worth_it).nonzero()[:, 0]
         if not len(cases):
             break

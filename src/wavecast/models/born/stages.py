@@ -44,7 +44,7 @@ def resolvent(values: Tensor, shift: Tensor) -> Tensor:
 
 
 def run_stages(basis: Basis, medium: Medium, table: Tensor, residual: Tensor) -> Tensor:
-    """Σ ω d, from a complex table (case, stages, the fields of `Stage`) and residual (case, x, z)."""
+    """Σ ω d, from a table (case, stages, the fields of `Stage`) and a residual (case, x, z)."""
     absorbing = 1j * medium.impedance[:, None, None]
     # The bottom's s is a multiple of d itself.
     potential = torch.complex(medium.potential, medium.absorption) - absorbing * basis.on_bottom

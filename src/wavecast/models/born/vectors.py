@@ -78,7 +78,7 @@ def _plus_row(sums: Any, factor: float, row: Any) -> Any:
 def _strip(
     c: Pointer, a: Pointer, b: Pointer, rows: int, columns: int, depth: int, wide: int
 ) -> None:
-    """`wide` vectors of each row of C. That is a constant, so the sums past it are compiled away."""
+    """`wide` vectors of each row of C. That is a constant, so spare sums are compiled away."""
     step = lanes(b)
     for i in range(0, rows, 4):
         s0 = s1 = s2 = s3 = (zeros(b), zeros(b), zeros(b))

@@ -6,8 +6,8 @@ import torch
 from scipy.interpolate import RegularGridInterpolator
 
 import wavecast
-from wavecast import prediction
 from wavecast.evaluation import evaluate
+from wavecast.prediction.request import GRADIENT_BATCH
 from wavecast.training.recipe import Recipe
 from wavecast.training.tasks import WavefieldTask
 from wavecast.training.trainer import train
@@ -84,7 +84,7 @@ def test_it_is_shaped_and_scaled_as_the_solvers_answer(model, data):
 
 def test_receivers_on_the_nodes_get_the_nodes_values(model, data, monkeypatch):
     whole = model.predict(data["speed"], spacing=10)
-    monkeypatch.setattr(prediction, "BATCH_VALUES", 2000)  # batches of 2
+    monkeypatch.setattr("wavecast.prediction.request.BATCH_VALUES", 2000)  # batches of 2
     listed = model.predict(data["speed"], spacing=10, receivers=grid_points(24, 32))
     assert_near(listed.reshape(whole.shape), whole)
 
@@ -118,7 +118,7 @@ def test_lists_and_any_memory_layout_are_taken(model, data):
         assert_near(model.predict(form, spacing=10), model.predict(speed, spacing=10))
 
 
-@pytest.mark.parametrize("count", [2, prediction.GRADIENT_BATCH + 2])
+@pytest.mark.parametrize("count", [2, GRADIENT_BATCH + 2])
 @pytest.mark.parametrize("receivers", [None, [(250, 100), (33.3, 171)]])
 def test_a_tensor_gives_a_tensor_with_the_right_gradient(model, data, count, receivers):
     def energy(speed):

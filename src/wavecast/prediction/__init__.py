@@ -1,0 +1,34 @@
+"""A trained model in place of the solver."""
+
+import os
+import warnings
+from pathlib import Path
+
+from wavecast.models import MODELS
+from wavecast.prediction.born import BornSurrogate, InaccurateWarning
+from wavecast.prediction.surrogate import Surrogate
+from wavecast.training.runs import load_run
+
+__all__ = ["BornSurrogate", "InaccurateWarning", "Surrogate", "load"]
+
+SHIPPED = {"born": Path(__file__).parent / "weights" / "born.safetensors"}
+
+
+def load(run: str | os.PathLike[str], *, device: str | None = None) -> Surrogate:
+    """A trained model, on CUDA when present, else the CPU.
+
+    Args:
+        run: A run's folder, or "born" for the weights that come with wavecast. A folder of that
+            name is reached as "./born", or as a `Path`.
+    """
+    if isinstance(run, str) and run in SHIPPED:
+        if Path(run).exists():
+            warnings.warn(
+                f"Loading the {run} that comes with wavecast, not {Path(run).resolve()}. "
+                f'For that one, give "./{run}".',
+                stacklevel=2,
+            )
+        run = SHIPPED[run]
+    trained = load_run(run, device)
+    knows_equation = MODELS[trained.record["model"]].knows_equation
+    return BornSurrogate(trained) if knows_equation else Surrogate(trained)

@@ -1,0 +1,104 @@
+"""Predicting with a model that answers for one frequency and fixed sources, on its own grid."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from wavecast import survey
+from wavecast.prediction.request import ROUNDING, Request, plain
+from wavecast.receivers import Receivers
+from wavecast.training.runs import TrainedRun
+from wavecast.training.steps import INFERENCE_BATCH
+from wavecast.training.tasks import WavefieldTask
+
+
+class Surrogate:
+    """Predicts wavefields.
+
+    Attributes:
+        model: The `torch.nn.Module`, frozen and in evaluation mode.
+        task: The domain, frequency, sources and grids that it was trained for.
+        record: Its name and settings, and how it was trained.
+    """
+
+    def __init__(self, run: TrainedRun):
+        if not isinstance(run.task, WavefieldTask):
+            raise ValueError("This run was not trained to predict wavefields.")
+        self.model, self.task, self.record = run.model, run.task, run.record
+        self.device = run.device
+
+    def __repr__(self) -> str:
+        return f"<{self.record['model']} for {self.task}>"
+
+    def predict(
+        self,
+        speed: ArrayLike | Tensor,
+        *,
+        spacing: ArrayLike,
+        frequency: float | None = None,
+        sources: ArrayLike | None = None,
+        receivers: ArrayLike | None = None,
+    ) -> Any:
+        """Predict what `wavecast.solve` would answer: the pressure of a unit source.
+
+        Args:
+            speed: In m/s, (nz, nx) or (batch, nz, nx), on any grid over the model's domain.
+            spacing: In m; one number or (dx, dz).
+            frequency: In Hz. It must be the model's, which is the default.
+            sources: Rows of (x, z) in m, from among the model's. By default all of those.
+            receivers: Rows of (x, z) in m. By default the nodes of `speed`.
+
+        Returns:
+            complex64, ([batch,] sources, nz, nx) or ([batch,] sources, receivers). A tensor in
+            gives a tensor out, on the same device and differentiable in the speed.
+        """
+        request = Request(speed, spacing, receivers, self.task.extent, self.device)
+        self._check_frequency(plain(frequency))
+        chosen = self._source_indices(plain(sources))
+        read = Receivers(
+            self.task.extent,
+            np.array(self.task.sources)[chosen],
+            coarse=self.task.receiver_shape,
+            solved_on=self.task.speed_shape,
+            nodes=request.shape,
+            points=request.points,
+        )
+
+        def wavefields(batch: Tensor) -> tuple[Tensor]:
+            output = torch.cat([piece for _, piece in self.model.pieces(self.task.inputs(batch))])
+            return (read(self.task.decode(output)[:, chosen] / self.task.amplitude),)
+
+        pressure = request.empty(len(chosen), *read.shape, dtype=torch.cfloat)
+        request.fill((pressure,), wavefields, request.most_at_once(INFERENCE_BATCH))
+        return request.answer(pressure)
+
+    def _check_frequency(self, frequency: float | None) -> None:
+        if frequency is None:
+            return
+        if (
+            abs(survey.checked_positive(frequency, "frequency") / self.task.frequency - 1)
+            > ROUNDING
+        ):
+            raise ValueError(
+                f"frequency is {frequency:g} Hz, but the model was trained for "
+                f"{self.task.frequency:g} Hz. Train one for this frequency, or use wavecast.solve."
+            )
+
+    def _source_indices(self, sources: ArrayLike | None) -> list[int]:
+        known = np.array(self.task.sources)
+        if sources is None:
+            return list(range(len(known)))
+        asked = survey.checked_sources(sources, self.task.extent)
+        # Against each source's depth: under the free surface the amplitude is proportional to it.
+        distance = np.linalg.norm(asked[:, None] - known, axis=-1) / known[:, 1]
+        for row in np.flatnonzero(distance.min(axis=1) > ROUNDING):
+            (x, z), (near_x, near_z) = asked[row], known[distance[row].argmin()]
+            raise ValueError(
+                f"sources[{row}] is at (x, z) = ({x:g}, {z:g}) m, but the nearest source that the "
+                f"model was trained for is at ({near_x:g}, {near_z:g}) m. Train one for this "
+                "source, or use wavecast.solve."
+            )
+        return distance.argmin(axis=1).tolist()
