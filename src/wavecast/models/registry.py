@@ -35,7 +35,7 @@ _FOURIER = {
 }
 _SEQUENTIAL = {**_FOURIER, "expansion": 4}
 _BORN = {
-    "depth": 56,
+    "depth": 44,
     "nodes": [64, 56],
     "full_speed": True,
     "extent": [1270.0, 1270.0],

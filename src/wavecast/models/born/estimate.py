@@ -13,7 +13,7 @@ from wavecast.models.born.basis import Basis, transposing
 from wavecast.models.born.medium import Medium
 
 # Fitted to the training family by benchmarks/born_calibration.py.
-RESIDUAL, ALIASING, DISPERSION = 1.0, 0.02, 1e-5
+RESIDUAL, ALIASING, DISPERSION = 0.21, 0.014, 1.1e-4
 # Float32, and the quadrature of k².
 FLOOR = 1e-3
 

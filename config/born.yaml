@@ -1,0 +1,32 @@
+# yaml-language-server: $schema=schema.json
+#
+# born from three seeds, on the training family alone. The weights that wavecast ships are
+#     snakemake results/born/best/15hz/born/model.safetensors --cores 2 --configfile config/born.yaml
+# Without that target, the run also scores every seed on the test split and the ten families.
+
+study: born
+
+experiments:
+  helmholtz_15hz:
+    models: [born]
+    seeds: [1, 2, 3]
+    splits: [validation, test]
+
+datasets:
+  15hz:
+    samples: {train: 600, validation: 200, test: 1000, per_family: 100}
+
+models:
+  born:
+    training:
+      epochs: 5
+      batch_size: 4
+      learning_rate: 1.5e-2
+      weight_decay: 0
+      decay_every: 1
+      decay_factor: 0.5
+      max_training_samples: 600
+      max_validation_samples: 100
+
+compute:
+  train_threads: 1
