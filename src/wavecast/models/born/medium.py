@@ -23,6 +23,9 @@ SIDE_DAMPING = 0.7
 SMOOTHING = 1.45
 # The detail's local variance, in squared spreads, at which the roughness is a half.
 HALF_ROUGH = 0.05
+# Past this spread, against the mean, detail and roughness fade, and the stages become plain ones.
+# The training family's is about 0.4, and stages learned there blow up at 1.
+TRUSTED_SPREAD = 0.7
 
 
 class Medium(NamedTuple):
@@ -120,7 +123,8 @@ def medium_on(basis: Basis, speed: Tensor, frequency: float) -> Medium:
     along_x, along_z = _smoothers(basis, mean)
     detail = potential - along_x @ potential @ along_z.mT
     local = along_x @ (detail / spread[:, None, None]).square() @ along_z.mT
-    roughness = local / (local + HALF_ROUGH)
+    trust = 1 / (1 + (spread / mean / TRUSTED_SPREAD)[:, None, None] ** 12)
+    detail, roughness = trust * detail, trust * local / (local + HALF_ROUGH)
     mean_roughness = x.node_shares @ roughness @ z.node_shares[1:]
     return Medium(
         potential,
