@@ -62,15 +62,15 @@ def main(run="born"):
         survey = {"spacing": 10, "frequency": frequency, "sources": SOURCES}
         truth = torch.tensor(wavecast.solve(speed.numpy(), **survey, tolerance=3e-4))
         rows += [measure(model, speed, frequency, nodes, truth) for nodes in grids]
-    stage_error, left, grid_error, *parts = torch.cat(rows, dim=1).double().numpy()
+    stage_error, left, grid_error, aliased, known = torch.cat(rows, dim=1).double().numpy()
 
     matters = stage_error > FLOOR
     residual = np.exp(np.log(stage_error / left)[matters].mean())
-    fit = least_squares(lambda c: np.log((FLOOR + np.exp(c) @ parts) / grid_error), [-4, -10])
-    aliasing, dispersion = np.exp(fit.x)
-    print(f"RESIDUAL, ALIASING, DISPERSION = {residual:.2g}, {aliasing:.2g}, {dispersion:.2g}")
+    fit = least_squares(lambda c: np.log((known + np.exp(c) * aliased) / grid_error), [-4])
+    aliasing = np.exp(fit.x[0])
+    print(f"RESIDUAL, ALIASING = {residual:.2g}, {aliasing:.2g}")
     report("stages", residual * left[matters], stage_error[matters])
-    report("grid", FLOOR + np.exp(fit.x) @ parts, grid_error)
+    report("grid", known + aliasing * aliased, grid_error)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,9 @@ from wavecast.models.born.basis import Basis, transposing
 from wavecast.models.born.medium import Medium
 
 # Fitted to the training family by benchmarks/born_calibration.py.
-RESIDUAL, ALIASING, DISPERSION = 0.21, 0.014, 1.1e-4
+RESIDUAL, ALIASING = 0.16, 0.01
+# The basis's own phase error in a radian, over (k h)¹², as a uniform medium shows it.
+DISPERSION = 1e-6
 # Float32, and the quadrature of k².
 FLOOR = 1e-3
 
@@ -32,15 +34,15 @@ def energy(field: Tensor) -> Tensor:
 
 
 def estimate_error(basis: Basis, medium: Medium, field: Tensor, residual: Tensor) -> Estimate:
-    left, aliasing, dispersion = indicators(basis, medium, field, residual)
-    return Estimate(RESIDUAL * left, FLOOR + ALIASING * aliasing + DISPERSION * dispersion)
+    left, aliasing, known = indicators(basis, medium, field, residual)
+    return Estimate(RESIDUAL * left, ALIASING * aliasing + known)
 
 
 @torch.no_grad()
 def indicators(
     basis: Basis, medium: Medium, field: Tensor, residual: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Up to constants, the errors from the residual, from unresolved k², and from short waves."""
+    """The errors from the residual and from aliasing, each up to a constant; then the rest."""
     density = energy(field) * basis.weights
     norm = density.sum((1, 2))
     density = density / norm[:, None, None]
@@ -49,7 +51,9 @@ def indicators(
         return (density * values).sum((1, 2))
 
     k2 = average(medium.potential).abs()
-    path = k2 / average(medium.absorption).abs()
+    # A source on an absorbing side loses much at once, yet the rest still crosses the domain.
+    crossing = (k2 * basis.extent[0] * basis.extent[1]).sqrt() / 2
+    path = torch.maximum(k2 / average(medium.absorption).abs(), crossing)
 
     # Only modes that can travel somewhere in the medium turn a residual into an error.
     apart = (basis.eigenvalues.T - medium.mean[:, None, None]) / medium.reach[:, None, None]
@@ -58,4 +62,7 @@ def indicators(
 
     # (k h)⁴, with most weight on the slowest places that the waves reach.
     coarseness = average((medium.potential * basis.step**2).square().square()).sqrt()
-    return left, path * coarseness * medium.unresolved.sqrt() / k2, path * coarseness**2
+    aliasing = path * coarseness**1.5 * medium.unresolved.sqrt() / k2
+    # Detail finer than the grid scatters twice, and so adds up to its variance × (h / π)² to k².
+    phase = medium.unresolved * (basis.step / torch.pi) ** 2 / (2 * k2) + DISPERSION * coarseness**3
+    return left, aliasing, FLOOR + path * phase
