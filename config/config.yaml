@@ -59,26 +59,26 @@ models:
   # The rest are not the paper's. born has few weights, so it takes few samples and large steps.
   born:
     training:
-      epochs: 4
-      batch_size: 8
-      learning_rate: 2.0e-2
+      epochs: 5
+      batch_size: 4
+      learning_rate: 1.5e-2
       weight_decay: 0
       decay_every: 1
-      decay_factor: 0.4
-      max_training_samples: 2000
-      max_validation_samples: 200
+      decay_factor: 0.5
+      max_training_samples: 600
+      max_validation_samples: 100
   born_coarse: # on the 64 x 64 speed that the paper's models get
     model: born
     full_speed: false
     training:
-      epochs: 4
-      batch_size: 8
-      learning_rate: 2.0e-2
+      epochs: 5
+      batch_size: 4
+      learning_rate: 1.5e-2
       weight_decay: 0
       decay_every: 1
-      decay_factor: 0.4
-      max_training_samples: 2000
-      max_validation_samples: 200
+      decay_factor: 0.5
+      max_training_samples: 600
+      max_validation_samples: 100
   born_untrained: {model: born, training: {epochs: 0}}
   mean_field: {training: {epochs: 0}}
 

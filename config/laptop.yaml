@@ -2,7 +2,7 @@
 #
 # Every model at its full architecture, in about an hour on two cores. The paper's five get the
 # same 4,000 samples and 10 epochs: a 62nd of the paper's sample-steps. Their errors show what that
-# budget buys, not what they can reach.
+# budget buys, not what they can reach. born keeps its recipe in config.yaml, which is smaller.
 
 study: laptop
 

@@ -19,9 +19,14 @@ models:
   sfno: {width: 12, modes: 10, depth: 3}
   sfno_eps_v1: {width: 12, modes: 10, depth: 3}
   sfno_eps_v2: {width: 12, modes: 10, depth: [2, 2]}
-  born: {depth: 16, nodes: [32, 32], training: {epochs: 1, learning_rate: 2.0e-2, decay_every: 1}}
+  born:
+    depth: 16
+    nodes: [32, 32]
+    training: {epochs: 1, batch_size: 4, learning_rate: 1.5e-2, decay_every: 1}
   born_coarse:
-    {depth: 16, nodes: [32, 32], training: {epochs: 1, learning_rate: 2.0e-2, decay_every: 1}}
+    depth: 16
+    nodes: [32, 32]
+    training: {epochs: 1, batch_size: 4, learning_rate: 1.5e-2, decay_every: 1}
   born_untrained: {depth: 16, nodes: [32, 32]}
 
 training:

@@ -98,6 +98,11 @@ def test_training_starts_in_the_order_of_the_list(plan_of):
     assert first > second > third > 0
 
 
+def test_wavefields_stand_in_the_order_of_the_tables(plan_of):
+    ours = ["born", "born_coarse", "born_untrained", "mean_field"]
+    assert reports_of(plan_of())[""].wavefields("test")["models"] == [*ARCHITECTURES, *ours]
+
+
 def test_no_seed_is_chosen_without_the_validation_split(plan_of):
     assert plan_of().best("15hz", "born")["seeds"] == [1, 2, 3, 4, 5, 6]
     with pytest.raises(ValueError, match="validation to its splits"):

@@ -6,7 +6,7 @@ from wavecast.stages import timing
 
 def test_contenders_take_turns_and_only_warm_calls_count(monkeypatch):
     clock, calls = [0.0], []
-    monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(timing, "process_time", lambda: clock[0])
 
     def contender(name, seconds, factor):
         def answer(speed):

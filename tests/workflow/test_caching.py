@@ -64,8 +64,8 @@ def test_a_data_set_at_another_frequency_shares_the_speeds(workflow):
         ("evaluation.py", FROM_EVALUATION),
         ("report/markup.py", {"table", "costs"}),
         ("report/figures/*.py", FIGURES),
-        ("prediction.py", {"timing", "costs"}),
-        ("models/born/*.py", set()),
+        ("prediction/*.py", {"timing", "costs"}),
+        ("models/born/*.py", {"timing", "costs"}),  # `load` imports it; fno is not trained again
         ("models/mean_field.py", set()),
     ],
 )

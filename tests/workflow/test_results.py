@@ -72,6 +72,28 @@ def test_a_run_can_be_lengthened_without_starting_again(workflow):
     assert history.epoch.tolist() == [1, 2, 3]
 
 
+def test_born_and_the_baseline_join_the_tables_with_a_warning(workflow):
+    tables = workflow.folder / "results/tiny/tables"
+    change = """
+        experiments: {helmholtz_15hz: {models: [fno, born_untrained, mean_field]}}
+        models: {born_untrained: {depth: 8, nodes: [16, 16]}}
+    """
+    names = ["error_against_time.md", "error_estimates.md", "errors.csv"]
+    workflow.run(*(f"results/tiny/tables/{name}" for name in names), change=change)
+
+    errors = pd.read_csv(tables / "errors.csv")
+    assert errors.error_estimate.notna().tolist() == (errors.model == "born").tolist()
+    assert errors.note.str.contains("born_untrained knows the equation").all()
+    assert "born\\_untrained takes" in (tables / "error_against_time.md").read_text()
+    assert pd.read_csv(tables / "error_estimates.csv").ratio_50.gt(0).tolist() == [True, True]
+    costs = pd.read_csv(tables / "error_against_time.csv").query("group == 'All families'")
+    costs = costs.dropna(subset="model").set_index("model")
+    assert costs.samples_used.to_dict() == {"fno": 8, "born": 0, "mean_field": 6}
+    timed = pd.read_csv(tables / "../timings/timings.csv").query("group == 'All families'")
+    timed = timed.set_index("model").rel_l2[costs.index]
+    np.testing.assert_allclose(timed, costs.rel_l2, rtol=0.01, atol=1e-3)
+
+
 def test_a_second_experiment_has_tables_of_its_own_models(workflow):
     change = """
         run: [helmholtz_15hz, relu]

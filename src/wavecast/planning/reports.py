@@ -6,7 +6,7 @@ from wavecast.models import MODELS
 from wavecast.planning.fairness import fairness_note
 from wavecast.planning.paper import is_the_papers, reduction_note
 from wavecast.planning.plan import Plan, Run, Settings, with_code
-from wavecast.report.labels import FAMILIES, ordered_sets
+from wavecast.report.labels import FAMILIES, ordered_entries, ordered_sets
 from wavecast.report.published import table_name
 
 SUMMARY = "ood"
@@ -49,7 +49,10 @@ class Report:
         )
 
     def wavefields(self, part: str) -> Settings:
-        return with_code("wavefields", test_set=part, models=self.models, note=self.note)
+        models = ordered_entries(
+            {name: self.plan.config.architecture(name) for name in self.models}
+        )
+        return with_code("wavefields", test_set=part, models=models, note=self.note)
 
     def timing(self) -> Settings:
         config, groups = self.plan.config, list(self.groups.values())

@@ -1,7 +1,7 @@
 """What tables and figures call models and test sets, and the order in which they show them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -42,9 +42,10 @@ def ordered_sets(test_sets: Iterable[str]) -> list[str]:
     return sorted(dict.fromkeys(test_sets), key=rank)
 
 
-def ordered_entries(names: Collection[str]) -> list[str]:
-    """The package's models, then other entries of the config's `models` in the order given."""
-    return list(dict.fromkeys([*(name for name in MODEL_LABELS if name in names), *names]))
+def ordered_entries(model_of: Mapping[str, str]) -> list[str]:
+    """The config's entries, given with their architectures, grouped as in tables."""
+    order = [*MODEL_LABELS, *model_of.values()]
+    return sorted(model_of, key=lambda entry: order.index(model_of[entry]))
 
 
 def entries(runs: pd.DataFrame) -> pd.Series:

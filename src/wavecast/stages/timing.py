@@ -1,9 +1,10 @@
 """Time the models and the solver, in turns, on the same speeds and receivers."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from wavecast.datasets.reading import Store
 from wavecast.models import MODELS
-from wavecast.prediction import load
+from wavecast.prediction import InaccurateWarning, load
 from wavecast.report.csv_files import write_csv
 from wavecast.solvers import solve
 from wavecast.stages.weights import require_current
@@ -30,6 +31,7 @@ def run(
     settings: dict[str, Any], *, datasets: list[Path], weights: list[Path], timings: Path
 ) -> None:
     require_current(weights, settings["trained_with"])
+    warnings.simplefilter("ignore", InaccurateWarning)  # The true errors are measured here.
     speeds: dict[str, list[NDArray[np.float32]]] = {}
     for path, part in zip(datasets, settings["parts"], strict=True):
         store = Store(path)
@@ -67,15 +69,15 @@ def run(
 def race(
     contenders: list[Contender], speed: NDArray[np.float32], reference: NDArray[Any], rounds: int
 ) -> list[dict[str, Any]]:
-    """Each contender's median seconds a sample, and its mean error against the reference."""
+    """Each contender's median CPU seconds a sample, and its mean error against the reference."""
     seconds, errors = np.empty((rounds, len(contenders))), np.empty(len(contenders))
     for turn, index in np.ndindex(seconds.shape):
         # Warm before every timing: the others push a contender's set-up out of the caches.
         answer = contenders[index].answer(speed)
         errors[index] = np.mean(_norms(answer - reference) / _norms(reference))
-        began = perf_counter()
+        began = process_time()
         contenders[index].answer(speed)
-        seconds[turn, index] = (perf_counter() - began) / len(speed)
+        seconds[turn, index] = (process_time() - began) / len(speed)
     return [
         contender.columns | {"samples": len(speed), "seconds": time, "rel_l2": error}
         for contender, time, error in zip(contenders, np.median(seconds, 0), errors, strict=True)

@@ -7,19 +7,17 @@ from typing import Any
 import numpy as np
 
 from wavecast.report.figures.wavefields import plot_wavefields
-from wavecast.report.labels import ordered_entries
 
 SHOWN = 2
 
 
 def run(settings: dict[str, Any], *, examples: Path, files: list[Path]) -> None:
-    models = ordered_entries(settings["models"])
     with np.load(examples) as arrays:
         survey = json.loads(arrays["settings"].item())["data"]["solve"]["survey"]
         plot_wavefields(
             arrays["speed"][:SHOWN],
             arrays["pressure"][:SHOWN, 0],
-            {model: arrays[f"prediction/{model}"][:SHOWN, 0] for model in models},
+            {model: arrays[f"prediction/{model}"][:SHOWN, 0] for model in settings["models"]},
             files[0].with_suffix(""),
             extent=survey["extent"],
             sources=survey["sources"][:1],
