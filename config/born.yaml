@@ -1,8 +1,7 @@
 # yaml-language-server: $schema=schema.json
 #
-# born from three seeds, on the training family alone. The weights that wavecast ships are
-#     snakemake results/born/best/15hz/born/model.safetensors --cores 2 --configfile config/born.yaml
-# Without that target, the run also scores every seed on the test split and the ten families.
+# born from three seeds, on the training family alone, scored on the test split and ten families.
+# Its target results/born/best/15hz/born/model.safetensors is the file that wavecast ships.
 
 study: born
 

@@ -1,6 +1,7 @@
 """The speeds and receivers given to `predict`: their checks, their batches, the answer's form."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from math import prod
 from typing import Any
 
@@ -56,9 +57,7 @@ class Request:
         self._domain, self._device, self._single = domain, device, values.ndim == 2
         self._stack: Any = (speed if isinstance(speed, Tensor) else values).reshape(-1, nz, nx)
         self._is_tensor = isinstance(speed, Tensor)
-        self._needs_gradient = (
-            self._is_tensor and self._stack.requires_grad and torch.is_grad_enabled()
-        )
+        self._needs_gradient = getattr(speed, "requires_grad", False) and torch.is_grad_enabled()
         self.points = None
         if receivers is not None:
             self.points = self.rescaled(
@@ -93,9 +92,11 @@ class Request:
             if not self._is_tensor:
                 batch = torch.from_numpy(batch.astype(np.float32, order="C"))
             batch = batch.to(self._device, torch.float32)
-            parts = (
-                checkpoint(function, batch, use_reentrant=False) if recompute else function(batch)
-            )
+            if recompute:
+                parts = checkpoint(function, batch, use_reentrant=False)
+            else:
+                with nullcontext() if self._is_tensor else torch.inference_mode():
+                    parts = function(batch)
             for result, part in zip(results, parts, strict=True):
                 result[start : start + size, sources] = part
 

@@ -4,7 +4,8 @@ The x axis is its own mirror image, so its transform acts on the even and odd pa
 at half the cost. Fields are stored (x, real or imaginary, z).
 """
 
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +74,13 @@ def run_stages(basis: Basis, medium: Medium, table: Tensor, residual: Tensor) ->
         table,
         residual,
     )
-    _run(_tables(basis), *(part.contiguous().numpy(force=True) for part in given), fields.numpy())
+    arrays = [part.contiguous().numpy(force=True) for part in given] + [fields.numpy()]
+    run, threads = partial(_run, _tables(basis)), min(torch.get_num_threads(), len(fields))
+    if threads > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(run, *(np.array_split(array, threads) for array in arrays)))
+    else:
+        run(*arrays)
     return fields
 
 

@@ -118,7 +118,7 @@ class Born(Operator):
                     medium_on(basis, speeds, frequency).take(sample),
                     layout.loads[source],
                 )
-                field = run_stages(basis, medium, stage_table(self.weights, medium), loads)
+                field = run_stages(basis, medium, stage_table(self.weights.float(), medium), loads)
                 case = samples[sample], source
                 if tolerance is not None:
                     finest = refinement == REFINEMENTS[-1]

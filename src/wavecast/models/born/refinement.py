@@ -10,7 +10,7 @@ from torch.utils.checkpoint import checkpoint
 from wavecast.models.born import kernel, stages
 from wavecast.models.born.basis import Basis
 from wavecast.models.born.estimate import Estimate, energy, estimate_error
-from wavecast.models.born.medium import Medium
+from wavecast.models.born.medium import LEAST_SPREAD, Medium
 from wavecast.models.born.schedule import plain_table
 
 # The plain stages between estimates. Slow cases get longer cycles, which measure them better.
@@ -20,7 +20,7 @@ SLOWEST_RATE = 0.9
 
 
 def run_stages(basis: Basis, medium: Medium, table: Tensor, residual: Tensor) -> Tensor:
-    compiled = table.is_cpu and not (table.requires_grad and torch.is_grad_enabled())
+    compiled = table.is_cpu and not _wants_gradient(table, medium.potential, residual)
     return (kernel if compiled else stages).run_stages(basis, medium, table, residual)
 
 
@@ -39,25 +39,32 @@ def refined(
         residual = torch.where(failed[:, None, None], loads, residual)
         error.stages[failed], error.grid[failed] = torch.inf, 0
     from_residual = error.stages.clone()
+    latest = torch.where(failed[:, None, None], loads, field.detach())
     for count in CYCLES:
         worth_it = error.stages > error.grid / 2 if finest else error.grid < grid_share(tolerance)
         cases = ((error.total() > tolerance) & worth_it).nonzero()[:, 0]
         if not len(cases):
             break
         own = medium.take(cases)
-        change = _plain_stages(basis, own, count, residual[cases])
+        change = _plain_stages(basis, _aimed(basis, own, latest[cases]), count, residual[cases])
         better = field[cases] + change
         left = stages.residual_of(basis, own, loads[cases], better)
-        field, residual = field.index_copy(0, cases, better), residual.index_copy(0, cases, left)
         now = estimate_error(basis, own, better, left)
         # A trapped wave leaves a small residual for its error. If each cycle removes the same
         # fraction of the error, the change and that fraction give what remains.
-        with torch.no_grad():
-            sizes = [(energy(part) * basis.weights).sum((1, 2)) for part in (change, better)]
-            rate = (now.stages / from_residual[cases]).clamp(max=SLOWEST_RATE)
-            remaining = (sizes[0] / sizes[1]).sqrt() * rate / (1 - rate)
-        from_residual[cases] = now.stages
-        error.stages[cases], error.grid[cases] = torch.maximum(now.stages, remaining), now.grid
+        sizes = [(energy(part.detach()) * basis.weights).sum((1, 2)) for part in (change, better)]
+        rate = (now.stages / from_residual[cases]).clamp(max=SLOWEST_RATE)
+        remaining = (sizes[0] / sizes[1]).sqrt() * rate / (1 - rate)
+        # A cycle that diverged is dropped, and the next one is aimed at what grew.
+        latest[cases] = torch.where(
+            sizes[0].isfinite()[:, None, None], change.detach(), latest[cases]
+        )
+        kept = (now.stages < from_residual[cases].clamp(min=1)) & sizes[1].isfinite()
+        cases = cases[kept]
+        field = field.index_copy(0, cases, better[kept])
+        residual = residual.index_copy(0, cases, left[kept])
+        from_residual[cases], error.grid[cases] = now.stages[kept], now.grid[kept]
+        error.stages[cases] = torch.maximum(now.stages, remaining)[kept]
     return field, error
 
 
@@ -66,9 +73,34 @@ def grid_share(tolerance: float) -> float:
     return 0.8 * tolerance
 
 
+def _wants_gradient(*tensors: Tensor) -> bool:
+    return torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
+
+
+@torch.no_grad()
+def _aimed(basis: Basis, medium: Medium, change: Tensor) -> Medium:
+    """The medium with the statistics of the places where the field is still changing.
+
+    Stages move waves fastest where k² is near their shift, and absorb best where k is near κ.
+    """
+    density = energy(change) * basis.weights
+
+    def average(values: Tensor, weights: Tensor) -> Tensor:
+        return (weights * values).sum((1, 2)) / weights.sum((1, 2))
+
+    k2 = medium.potential.abs()
+    mean = average(k2, density)
+    variance = average((k2 - mean[:, None, None]).square(), density)
+    return medium._replace(
+        mean=mean,
+        spread=(variance + (LEAST_SPREAD * mean) ** 2).sqrt(),
+        impedance=average(k2.sqrt(), (density * medium.absorption).abs()),
+    )
+
+
 def _plain_stages(basis: Basis, medium: Medium, count: int, residual: Tensor) -> Tensor:
     table = plain_table(count, medium)
-    if not table.requires_grad:
+    if not _wants_gradient(medium.potential, residual):
         return run_stages(basis, medium, table, residual)
     # The backward pass recomputes a few stages at a time, instead of holding hundreds.
     field = torch.zeros_like(residual)

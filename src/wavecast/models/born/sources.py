@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 from wavecast.grid import Matrix
 from wavecast.models.born.axis import Axis
 from wavecast.solvers import near_field
-from wavecast.solvers.schemes import gauss
+from wavecast.solvers.schemes import Array, gauss
 
 TERMS = near_field.IMAGE_TERMS
 # The near field's width in steps of the grid, and its reach in widths.
@@ -44,7 +44,7 @@ def grid_series(x: Axis, z: Axis, sources: Matrix, width: float) -> Matrix:
     return series
 
 
-def _heat_kernels(axis: Axis, positions: Matrix, times: Matrix, width: float) -> Matrix:
+def _heat_kernels(axis: Axis, positions: Matrix, times: Array, width: float) -> Matrix:
     """(TERMS, sources, times, nodes), fitted to the kernels of a few small real impedances."""
     trials, at_sources = np.linspace(-0.1, 0.1, TERMS), axis.values(positions)
     kernels = [

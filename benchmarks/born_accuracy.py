@@ -1,0 +1,80 @@
+"""born's errors and estimates, against the solver on all 128² nodes.
+
+    python benchmarks/born_accuracy.py            # the training family, by frequency and source
+    python benchmarks/born_accuracy.py FILE ...   # 128² windows of velocity models
+
+A file holds comma-separated speeds in m/s or km/s, a line a depth. Its cells are taken as 10 m.
+"""
+
+import argparse
+from pathlib import Path
+from time import process_time
+
+import numpy as np
+import pandas as pd
+
+import wavecast
+from wavecast.prediction.born import TOLERANCE
+from wavecast.survey import SLOWEST_SPEED
+
+SURVEY = {"spacing": 10, "frequency": 15, "sources": [(610, 10)]}
+SOURCES = {"shallow": (610, 10), "deep": (733, 811), "side": (0, 400), "corner": (1270, 1270)}
+SIDE = 128
+
+
+def errors(pressure, truth):
+    """Relative L², (sample, source)."""
+    return np.linalg.norm(pressure - truth, axis=(2, 3)) / np.linalg.norm(truth, axis=(2, 3))
+
+
+def windows(path, across):
+    """`across` windows spread along the top of the model, and as many along its bottom."""
+    speed = np.loadtxt(path, delimiter=",", ndmin=2)
+    if min(speed.shape) < SIDE:
+        raise SystemExit(f"{path} holds {speed.shape} speeds, but a window takes {SIDE} x {SIDE}.")
+    speed *= 1000 if speed.max() < SLOWEST_SPEED else 1
+    lefts = np.linspace(0, speed.shape[1] - SIDE, across).astype(int)
+    return np.stack(
+        [rows[:, x : x + SIDE] for rows in (speed[:SIDE], speed[-SIDE:]) for x in lefts]
+    )
+
+
+def scores(model, speed, survey):
+    truth = wavecast.solve(speed, **survey, tolerance=3e-4)
+    fixed, _ = model.predict(speed, **survey, tolerance=None, return_estimate=True)
+    began = process_time()
+    pressure, estimate = model.predict(speed, **survey, return_estimate=True)
+    seconds, error = process_time() - began, errors(pressure, truth)
+    return {
+        "fixed mean": errors(fixed, truth).mean(),
+        "mean": error.mean(),
+        "worst": error.max(),
+        "estimate": estimate.mean(),
+        "worst error / estimate": (error / estimate).max(),
+        "flagged": np.count_nonzero(estimate > TOLERANCE),
+        "ms": 1e3 * seconds / error.size,
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--run", default="born")
+    parser.add_argument("--samples", type=int, default=20, help="or windows of each file")
+    options = parser.parse_args()
+    model, rows = wavecast.load(options.run, device="cpu"), {}
+    for path in options.files:
+        speed = windows(path, max(1, options.samples // 2))
+        for name in ("shallow", "deep"):
+            rows[path.name, name] = scores(model, speed, SURVEY | {"sources": [SOURCES[name]]})
+    if not options.files:
+        speed = wavecast.sample_speeds(options.samples, seed=2025)
+        for frequency in (7, 11, 15):
+            for name, source in SOURCES.items():
+                survey = SURVEY | {"frequency": frequency, "sources": [source]}
+                rows[f"{frequency} Hz", name] = scores(model, speed, survey)
+    print(pd.DataFrame(rows).T.to_string(float_format="{:.3g}".format))
+
+
+if __name__ == "__main__":
+    main()
