@@ -64,3 +64,12 @@ def test_splines_are_exact_for_polynomials_of_their_degree():
 def test_an_unknown_reduction_lists_the_choices():
     with pytest.raises(ValueError, match="'average'.*mean, point, l2"):
         grid.reduction_matrix(8, 4, "average")
+
+
+def test_points_on_few_lines_are_found_among_their_crossings():
+    random = np.random.default_rng(0)
+    points = random.integers(0, 9, (40, 2)) * [10.0, 7.0]
+    x, z, places = grid.lattice_of(points)
+    crossings = np.stack(np.meshgrid(x, z), axis=-1).reshape(-1, 2)
+    assert np.array_equal(crossings[places], points)
+    assert grid.lattice_of(random.uniform(size=(40, 2))) is None

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wavecast.grid import Matrix, interpolation_matrix
+from wavecast.grid import Matrix, interpolation_matrix, lattice_of
 from wavecast.survey import EDGE_SLACK
 
 SPLINE_DEGREE = 5
@@ -42,6 +42,7 @@ class Receivers:
     ):
         self.extent, self.sources, self.points = extent, sources, points
         self.shape = nodes if points is None else (len(points),)
+        self.lattice = None if points is None else lattice_of(points / extent)
         x, z = self._nodes(nodes) if points is None else points.T
         self.coarse_singularity = self._singularity(*self._nodes(coarse), solved_on)
         self.singularity = self._singularity(x, z, nodes)
@@ -77,6 +78,14 @@ class Receivers:
         return along_z @ fields @ along_x.T
 
     def _at_points(self, fields: Tensor) -> Tensor:
+        if self.lattice:
+            along_z, along_x = (
+                fields.new_tensor(interpolation_matrix(nodes, at, SPLINE_DEGREE))
+                for nodes, at in zip(
+                    fields.shape[-2:], (self.lattice.z, self.lattice.x), strict=True
+                )
+            )
+            return (along_z @ fields @ along_x.T).flatten(-2)[..., self.lattice.places]
         fractions = np.asarray(self.points) / self.extent
         size = max(1, WORKING_VALUES // fields[..., 0, :].numel())
         values = []

@@ -81,7 +81,8 @@ class WavefieldTask:
             for sizes in zip(speed.shape[1:], self.speed_shape, self.receiver_shape, strict=True)
         )
         full = speed.float()
-        reduced = along_z @ full @ along_x.T
+        with torch.autocast(speed.device.type, enabled=False):
+            reduced = along_z @ full @ along_x.T
         return {"speed": reduced.unsqueeze(1) / 1000, "full_speed": full.unsqueeze(1) / 1000}
 
     def examples(self, block: Mapping[str, NDArray[Any]]) -> tuple[dict[str, Tensor], Tensor]:

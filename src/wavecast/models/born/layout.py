@@ -8,7 +8,7 @@ import torch
 from cachetools import LRUCache, cached
 from torch import Tensor
 
-from wavecast.grid import Matrix, hats
+from wavecast.grid import Matrix, hats, lattice_of
 from wavecast.models.born import sources as point_sources
 from wavecast.models.born.basis import Basis, along_rows, transposing
 
@@ -57,15 +57,8 @@ class Layout:
         self._exact_series, self._discs = basis.tensor(near.series), basis.tensor(near.discs)
         self._grid_series = basis.tensor(point_sources.grid_series(x, z, sources, width))
 
-        (xs, column), (zs, row) = (np.unique(part, return_inverse=True) for part in receivers.T)
-        # Points on few lines are read as the whole grid of those lines, by two small products.
-        self._on_lines = len(xs) * len(zs) <= len(x.weights) * len(receivers) / 4
-        if self._on_lines:
-            places = row * len(xs) + column
-            whole = np.array_equal(places, np.arange(len(xs) * len(zs)))
-            self._places = None if whole else torch.tensor(places, device=basis.device)
-        else:
-            xs, zs = receivers.T
+        self._lattice = lattice = lattice_of(receivers)
+        xs, zs = (lattice.x, lattice.z) if lattice else receivers.T
         self._along_x, self._along_z = basis.tensor(x.values(xs)), basis.tensor(z.values(zs))
 
     def size(self) -> int:
@@ -89,9 +82,9 @@ class Layout:
         return values.index_add_(1, self._near_place, near).view(*fields.shape[:2], *self.shape)
 
     def _read(self, fields: Tensor) -> Tensor:
-        if self._on_lines:
-            grid = transposing(self._along_x, self._along_z, fields).flatten(2)
-            return grid if self._places is None else grid[..., self._places]
+        if self._lattice:
+            crossings = transposing(self._along_x, self._along_z, fields).flatten(2)
+            return crossings[..., self._lattice.places]
         size = max(1, WORKING_VALUES // fields[..., 0, :].numel())
         groups = zip(self._along_x.split(size), self._along_z.split(size), strict=True)
         return torch.cat([(along_rows(x, fields) * z).sum(-1) for x, z in groups], dim=-1)

@@ -114,10 +114,8 @@ class Born(Operator):
                 samples = pending.any(1).nonzero()[:, 0]
                 sample, source = pending[samples].nonzero().unbind(1)
                 speeds = speed if refinement == 1 else speed[samples]
-                medium, loads = (
-                    medium_on(basis, speeds, frequency).take(sample),
-                    layout.loads[source],
-                )
+                medium = medium_on(basis, speeds, frequency).take(sample)
+                loads = layout.loads[source]
                 field = run_stages(basis, medium, stage_table(self.weights.float(), medium), loads)
                 case = samples[sample], source
                 if tolerance is not None:
@@ -128,15 +126,15 @@ class Born(Operator):
                     residual = residual_of(basis, medium, loads, field.detach())
                     estimates[case] = estimate_error(basis, medium, field, residual).total()
                 fields = field.new_zeros(len(samples), len(sources), *field.shape[1:])
-                read = layout.pressure(
-                    fields.index_put_((sample, source), field), speeds, frequency
-                )
+                fields[sample, source] = field
+                read = layout.pressure(fields, speeds, frequency)
                 if refinement == 1:
                     pressure = read
                 else:
                     pressure = pressure.index_put(case, read[sample, source])
                 if tolerance is None:
                     break
+                # The next grid takes the cases that this one is too coarse for.
                 pending[case] = (error.total() > tolerance) & ~(error.grid < grid_share(tolerance))
                 if not pending.any():
                     break
