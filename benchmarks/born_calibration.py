@@ -17,7 +17,7 @@ from wavecast.models.born.estimate import FLOOR, indicators
 from wavecast.models.born.layout import layout_for
 from wavecast.models.born.medium import medium_on
 from wavecast.models.born.refinement import run_stages
-from wavecast.models.born.schedule import plain_table, stage_table
+from wavecast.models.born.schedule import plain_table
 from wavecast.models.born.stages import residual_of
 
 SAMPLES, SHAPE = 16, (128, 128)
@@ -40,7 +40,7 @@ def measure(model, speed, frequency, nodes, truth):
         layout.loads.repeat(SAMPLES, 1, 1),
     )
     pressures, found = [], []
-    for table in (stage_table(model.weights, medium), plain_table(300, medium)):
+    for table in (model.table(medium), plain_table(300, medium)):
         field = run_stages(basis, medium, table, loads)
         pressures.append(layout.pressure(field.unflatten(0, (SAMPLES, -1)), speed, frequency))
         found.append(indicators(basis, medium, field, residual_of(basis, medium, loads, field)))

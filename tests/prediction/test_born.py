@@ -43,6 +43,12 @@ def test_the_fixed_stages_answer_for_any_source(born, speed, frequency):
     assert 0.5 < np.median(estimate / error) < 2
 
 
+def test_the_fixed_stages_do_not_blow_up_in_smooth_slow_spots(born):
+    speed = wavecast.sample_speeds(100, lengths=(0.17, 0.15), smoothness=4, seed=711)
+    pressure, _ = born.predict(speed, **SHALLOW, tolerance=None, return_estimate=True)
+    assert errors(pressure, wavecast.solve(speed, **SHALLOW, tolerance=0.01)).mean() < 0.03
+
+
 def test_near_a_source_it_has_the_singularity_of_the_half_space(born):
     offsets = np.array([0.01, 0.3, 2, 7])
     receivers = np.column_stack([610 + offsets, np.full(4, 10)])

@@ -13,7 +13,7 @@ from wavecast.models.born.basis import Basis, transposing
 from wavecast.models.born.medium import Medium
 
 # Fitted to the training family by benchmarks/born_calibration.py.
-RESIDUAL, ALIASING = 0.16, 0.01
+RESIDUAL, ALIASING = 0.22, 0.01
 # The basis's own phase error in a radian, over (k h)¹², as a uniform medium shows it.
 DISPERSION = 1e-6
 # Float32, and the quadrature of k².

@@ -10,9 +10,9 @@ from wavecast.grid import Matrix
 from wavecast.models.born.basis import Basis, basis_for
 from wavecast.models.born.estimate import estimate_error
 from wavecast.models.born.layout import layout_for
-from wavecast.models.born.medium import medium_on
+from wavecast.models.born.medium import Medium, medium_on
 from wavecast.models.born.refinement import grid_share, refined, run_stages
-from wavecast.models.born.schedule import WEIGHTS_PER_STAGE, stage_table
+from wavecast.models.born.schedule import BOLDNESS_IN_USE, WEIGHTS_PER_STAGE, stage_table
 from wavecast.models.born.stages import residual_of
 from wavecast.models.operator import Operator
 from wavecast.models.registry import NODE_STEPS
@@ -116,7 +116,7 @@ class Born(Operator):
                 speeds = speed if refinement == 1 else speed[samples]
                 medium = medium_on(basis, speeds, frequency).take(sample)
                 loads = layout.loads[source]
-                field = run_stages(basis, medium, stage_table(self.weights.float(), medium), loads)
+                field = run_stages(basis, medium, self.table(medium), loads)
                 case = samples[sample], source
                 if tolerance is not None:
                     finest = refinement == REFINEMENTS[-1]
@@ -139,6 +139,10 @@ class Born(Operator):
                 if not pending.any():
                     break
         return pressure, estimates
+
+    def table(self, medium: Medium) -> Tensor:
+        """The learned stages for these media."""
+        return stage_table(self.weights.float(), medium, 1.0 if self.training else BOLDNESS_IN_USE)
 
     def _basis(self, refinement: float, device: torch.device) -> Basis:
         nz, nx = (
