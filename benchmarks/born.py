@@ -15,6 +15,7 @@ import torch
 from born_accuracy import SURVEY, errors
 
 import wavecast
+from wavecast.report.costs import solver_seconds
 
 TOLERANCES = (0.1, 0.03, 0.01, 1e-3)
 
@@ -48,9 +49,9 @@ def main():
     table["error"] = [errors(answer(speed), truth).mean() for answer in contenders.values()]
     print(table.to_string(float_format="{:.3g}".format))
     ours, solvers = table.iloc[0], table.iloc[2:]
-    equal = solvers.loc[solvers["error"] <= ours["error"], "ms in a batch"]
-    ratio = ours["ms in a batch"] / equal.min()
-    print(f"born takes {ratio:.2f} times as long as '{equal.idxmin()}', the fastest as accurate")
+    solvers = solvers.rename(columns={"error": "rel_l2", "ms in a batch": "seconds"})
+    ratio = ours["ms in a batch"] / solver_seconds(solvers, ours["error"])
+    print(f"In a batch, born takes {ratio:.2f} times as long as the solver needs for its error")
 
 
 if __name__ == "__main__":

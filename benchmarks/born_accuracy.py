@@ -1,7 +1,8 @@
-"""born's errors and estimates, against the solver on all 128² nodes.
+"""born's errors and estimates, against the solver, by default on all 128² nodes.
 
     python benchmarks/born_accuracy.py            # the training family, by frequency and source
     python benchmarks/born_accuracy.py FILE ...   # 128² windows of velocity models
+    python benchmarks/born_accuracy.py --families --samples 100   # on the 64² wavefield grid
 
 A file holds comma-separated speeds in m/s or km/s, a line a depth. Its cells are taken as 10 m.
 """
@@ -12,6 +13,7 @@ from time import process_time
 
 import numpy as np
 import pandas as pd
+import yaml
 
 import wavecast
 from wavecast.prediction.born import TOLERANCE
@@ -56,13 +58,42 @@ def scores(model, speed, survey):
     }
 
 
+def families(runs, samples):
+    """The fixed stages on new speeds of the paper's families, which no data set holds."""
+    config = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text())
+    survey = SURVEY | {"receivers": np.indices((64, 64))[::-1].reshape(2, -1).T * 1270 / 63}
+    models = {run: wavecast.load(run, device="cpu") for run in runs}
+    models["untrained"] = wavecast.load(runs[0], device="cpu")
+    models["untrained"].model.weights.zero_()
+    tables = {}
+    for seed, (name, law) in enumerate((config["training_families"] | config["families"]).items()):
+        speed = wavecast.sample_speeds(samples, **law, seed=3000 + seed)
+        truth = wavecast.solve(speed, **survey)[:, :, None]
+        for run, model in models.items():
+            pressure, estimate = model.predict(
+                speed, **survey, tolerance=None, return_estimate=True
+            )
+            error = errors(pressure[:, :, None], truth)
+            tables[name, run] = pd.DataFrame({"error": error[:, 0], "estimate": estimate[:, 0]})
+    table = pd.concat(tables, names=["family", "run", "sample"])
+    summary = table["error"].groupby(["run", "family"], sort=False).agg(["mean", "max"])
+    print(summary.to_string(float_format="{:.2g}".format))
+    first = table.drop("training", level="family").xs(runs[0], level="run")
+    ratios = (first["estimate"] / first["error"]).quantile([0, 0.05, 0.5, 0.95])
+    print(f"Rank correlation of estimate and error: {first.corr('spearman').iloc[0, 1]:.2f}")
+    print(f"Quantiles of estimate / error: {ratios.round(2).to_dict()}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--run", default="born")
+    parser.add_argument("--run", nargs="+", default=["born"], help="several with --families")
+    parser.add_argument("--families", action="store_true")
     parser.add_argument("--samples", type=int, default=20, help="or windows of each file")
     options = parser.parse_args()
-    model, rows = wavecast.load(options.run, device="cpu"), {}
+    if options.families:
+        return families(options.run, options.samples)
+    model, rows = wavecast.load(options.run[0], device="cpu"), {}
     for path in options.files:
         speed = windows(path, max(1, options.samples // 2))
         for name in ("shallow", "deep"):

@@ -15,17 +15,5 @@ datasets:
   15hz:
     samples: {train: 600, validation: 200, test: 1000, per_family: 100}
 
-models:
-  born:
-    training:
-      epochs: 5
-      batch_size: 4
-      learning_rate: 1.5e-2
-      weight_decay: 0
-      decay_every: 1
-      decay_factor: 0.5
-      max_training_samples: 600
-      max_validation_samples: 100
-
 compute:
   train_threads: 1

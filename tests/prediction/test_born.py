@@ -10,6 +10,7 @@ import torch
 from scipy.special import hankel1
 
 import wavecast
+from wavecast.models.born.estimate import FLOOR
 from wavecast.prediction import SHIPPED, InaccurateWarning
 
 Z, X = 10.0 * np.indices((128, 128))
@@ -40,7 +41,7 @@ def test_the_fixed_stages_answer_for_any_source(born, speed, frequency):
     error = errors(pressure, wavecast.solve(speed, **survey, tolerance=3e-4))
     assert error.mean() < 0.01
     assert estimate.shape == (3, 4)
-    assert 0.5 < np.median(estimate / error) < 2
+    assert 0.5 < np.median(estimate / np.maximum(error, FLOOR)) < 2
 
 
 def test_the_fixed_stages_do_not_blow_up_in_smooth_slow_spots(born):
@@ -67,6 +68,25 @@ def test_salt_gets_the_stages_and_nodes_that_it_needs(born):
 def test_a_slow_layer_along_an_absorbing_side_converges(born):
     wall = np.where(X < 15, 1500, 5000)
     assert errors(born.predict(wall, **SHALLOW), wavecast.solve(wall, **SHALLOW)) < 0.03
+
+
+@pytest.mark.parametrize(("below", "depth"), [(4500, 295), (15000, 400)])
+def test_the_estimate_knows_of_a_source_on_a_sharp_interface(born, below, depth):
+    layers = np.where(depth < Z, below, 1500)
+    survey = SHALLOW | {"sources": [(5, depth), (600, depth)]}
+    pressure, estimate = born.predict(layers, **survey, return_estimate=True)
+    assert (errors(pressure, wavecast.solve(layers, **survey)) < 2.5 * estimate).all()
+
+
+def test_the_adjoint_agrees_with_autograd_at_any_scale_and_with_an_unused_source(born, speed):
+    survey = {"spacing": 10, "frequency": 9, "sources": [(610, 10), (0, 700)]}
+    gradients = []
+    for tolerance, scale in ((None, 1), (0.02, 1e-18)):
+        given = torch.tensor(speed[0], requires_grad=True)
+        pressure = born.predict(given, **survey, tolerance=tolerance)
+        (scale * pressure[1, 3].abs().square().sum()).backward()
+        gradients.append(given.grad.double().numpy() / scale)
+    assert errors(*gradients) < 0.02
 
 
 def test_a_medium_too_slow_for_the_finest_grid_is_finite_and_flagged(born):

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from wavecast.models import MODELS
+from wavecast.models import MODELS, sees_full_speed
 from wavecast.planning.fairness import fairness_note
 from wavecast.planning.paper import is_the_papers, reduction_note
 from wavecast.planning.plan import Plan, Run, Settings, with_code
@@ -17,7 +17,7 @@ class Report:
     shown: The test sets with a table and figures of their own.
     tables, views: The test sets in each table, and in each violin plot, by its name.
     groups: The panel of the cost figure that each test set counts towards.
-    estimating: The models that estimate their own error.
+    estimating: The models that estimate their own error, which takes the whole speed.
     """
 
     def __init__(self, plan: Plan, name: str):
@@ -35,7 +35,12 @@ class Report:
         self.groups = {held_out: held_out} | dict.fromkeys(self.shown[len(splits) :], FAMILIES)
         self.timed = [run for run in self.runs if run.seed == self.seeds[0]]
         self.kinds = {name: MODELS[plan.config.architecture(name)] for name in self.models}
-        self.estimating = [name for name, kind in self.kinds.items() if kind.estimates_error]
+        self.estimating = [
+            name
+            for name, kind in self.kinds.items()
+            if kind.estimates_error
+            and sees_full_speed(plan.config.architecture(name), **plan.config.models[name].settings)
+        ]
 
     def table(self, name: str) -> Settings:
         return with_code("table", summary=name == SUMMARY, **self._about(self.tables[name]))

@@ -4,13 +4,14 @@ import os
 import warnings
 from pathlib import Path
 
-from wavecast.models import MODELS
 from wavecast.prediction.born import BornSurrogate, InaccurateWarning
 from wavecast.prediction.surrogate import Surrogate
 from wavecast.training.runs import load_run
 
 __all__ = ["BornSurrogate", "InaccurateWarning", "Surrogate", "load"]
 
+# The models that `Surrogate` does not serve.
+SURROGATES: dict[str, type[Surrogate]] = {"born": BornSurrogate}
 SHIPPED = {"born": Path(__file__).parent / "weights" / "born.safetensors"}
 
 
@@ -30,5 +31,4 @@ def load(run: str | os.PathLike[str], *, device: str | None = None) -> Surrogate
             )
         run = SHIPPED[run]
     trained = load_run(run, device)
-    knows_equation = MODELS[trained.record["model"]].knows_equation
-    return BornSurrogate(trained) if knows_equation else Surrogate(trained)
+    return SURROGATES.get(trained.record["model"], Surrogate)(trained)

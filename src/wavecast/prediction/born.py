@@ -25,7 +25,7 @@ GPU_CASES = 256
 
 
 class InaccurateWarning(UserWarning):
-    """A prediction's own estimate says that it is worse than was asked."""
+    """A prediction's own estimate says that it is worse than was asked, or cannot tell."""
 
 
 class BornSurrogate(Surrogate):
@@ -58,8 +58,16 @@ class BornSurrogate(Surrogate):
         if sources is not None:
             places = request.rescaled(survey.checked_sources(plain(sources), request.extent))
 
+        if not self.model.full_speed:
+            warnings.warn(
+                "This born sees only a reduced speed, and neither its tolerance nor its estimate "
+                'counts what that loses. It is for comparisons: predict with load("born").',
+                InaccurateWarning,
+                stacklevel=2,
+            )
+
         def wavefields(group: Matrix, batch: Tensor) -> tuple[Tensor, Tensor]:
-            if self.model.inputs == ("speed",):
+            if not self.model.full_speed:
                 batch = 1000 * self.task.inputs(batch)["speed"][:, 0]
             at = request.shape if request.points is None else request.points
             return self.model.wavefields(

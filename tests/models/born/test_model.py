@@ -1,9 +1,12 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
 
 import wavecast
 from wavecast.evaluation import evaluate
+from wavecast.prediction import InaccurateWarning
 from wavecast.training.recipe import Recipe
 from wavecast.training.tasks import WavefieldTask
 from wavecast.training.trainer import train
@@ -76,10 +79,14 @@ def test_training_lowers_the_error_and_scoring_gives_estimates(tmp_path, full_sp
         tables.append(evaluate(tmp_path / str(epochs), data).errors)
     untrained, trained = tables
     assert trained["rel_l2"].mean() < 0.8 * untrained["rel_l2"].mean()
-    assert (untrained["error_estimate"] / untrained["rel_l2"]).between(0.2, 5).all()
+    if full_speed:
+        assert (untrained["error_estimate"] / untrained["rel_l2"]).between(0.2, 5).all()
+    else:
+        assert "error_estimate" not in untrained
 
     model = wavecast.load(tmp_path / "15")
-    pressure, _ = model.predict(speed, **survey, tolerance=None, return_estimate=True)
+    with nullcontext() if full_speed else pytest.warns(InaccurateWarning, match="reduced speed"):
+        pressure, _ = model.predict(speed, **survey, tolerance=None, return_estimate=True)
     scored = evaluate(tmp_path / "15", data).predictions
     assert 2j * pressure.reshape(scored.shape) == pytest.approx(scored, abs=1e-4)
 

@@ -65,4 +65,6 @@ def indicators(
     aliasing = path * coarseness**1.5 * medium.unresolved.sqrt() / k2
     # Detail finer than the grid scatters twice, and so adds up to its variance × (h / π)² to k².
     phase = medium.unresolved * (basis.step / torch.pi) ** 2 / (2 * k2) + DISPERSION * coarseness**3
-    return left, aliasing, FLOOR + path * phase
+    # The near field takes k² as constant over the modes that the grid lacks.
+    near = medium.at_source * (basis.step / torch.pi) ** 2 / 2
+    return left, aliasing, torch.hypot(FLOOR + path * phase, near)

@@ -43,9 +43,11 @@ class Layout:
                 * extent
             )
         self.loads = basis.tensor(point_sources.loads(x, z, sources)).to(torch.cfloat)
-        self._at_sources = [
-            basis.tensor(hats(nodes, fractions).toarray())
-            for nodes, fractions in zip(speed_shape, (sources / extent).T[::-1], strict=True)
+        # (sources, 3, nodes), along z and x: each source, and a step of the grid to either side.
+        around = np.clip((sources[:, None] + basis.step * np.c_[[0, -1, 1]]) / extent, 0, 1)
+        self._around = [
+            basis.tensor(hats(nodes, fractions.ravel()).toarray()).unflatten(0, (-1, 3))
+            for nodes, fractions in zip(speed_shape, (around[..., 1], around[..., 0]), strict=True)
         ]
 
         self._width = width = point_sources.WIDTH * basis.step
@@ -65,9 +67,16 @@ class Layout:
         """In bytes."""
         return sum(part.nbytes for part in vars(self).values() if isinstance(part, Tensor))
 
+    def variation(self, speed: Tensor, frequency: float) -> Tensor:
+        """(sample, source): the root mean square change in k², within a step of each source."""
+        along_z, along_x = self._around
+        rows = (along_z.flatten(0, 1) @ speed.detach()).unflatten(1, (-1, 3))
+        k2 = (2 * pi * frequency / (rows @ along_x.mT)).square()
+        return (k2 - k2[..., :1, :1]).square().mean((2, 3)).sqrt()
+
     def pressure(self, fields: Tensor, speed: Tensor, frequency: float) -> Tensor:
         """Complex (sample, source, *shape), from the grid's answers (sample, source, x, z)."""
-        along_z, along_x = self._at_sources
+        along_z, along_x = (matrix[:, 0] for matrix in self._around)
         kappa = 2 * pi * frequency / ((along_z @ speed) * along_x).sum(-1)
         phase = 1j * self._width * kappa[..., None]
         powers = torch.cat(

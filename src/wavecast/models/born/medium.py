@@ -42,6 +42,7 @@ class Medium(NamedTuple):
     spread: Tensor  # its standard deviation
     reach: Tensor  # how far its large values lie above the mean
     unresolved: Tensor  # the variance of k² that the grid misses
+    at_source: Tensor  # how much k² varies around a case's source; 0 until it has one
 
     def take(self, samples: Tensor) -> "Medium":
         return Medium(*(part[samples] for part in self))
@@ -138,6 +139,7 @@ def medium_on(basis: Basis, speed: Tensor, frequency: float) -> Medium:
         spread,
         reach,
         unresolved,
+        torch.zeros_like(mean),
     )
 
 

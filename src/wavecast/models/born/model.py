@@ -1,17 +1,19 @@
 """born as a model: fixed stages for `forward`, and more stages and nodes for `wavefields`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil
+from functools import partial
+from math import ceil, prod
 
 import torch
 from torch import Tensor, nn
 
 from wavecast.grid import Matrix
+from wavecast.models.born.adjoint import with_gradient
 from wavecast.models.born.basis import Basis, basis_for
-from wavecast.models.born.estimate import estimate_error
+from wavecast.models.born.estimate import Estimate, estimate_error
 from wavecast.models.born.layout import layout_for
 from wavecast.models.born.medium import Medium, medium_on
-from wavecast.models.born.refinement import grid_share, refined, run_stages
+from wavecast.models.born.refinement import needs_nodes, needs_stages, refined, run_stages
 from wavecast.models.born.schedule import BOLDNESS_IN_USE, WEIGHTS_PER_STAGE, stage_table
 from wavecast.models.born.stages import residual_of
 from wavecast.models.operator import Operator
@@ -43,6 +45,7 @@ class Born(Operator):
         output_shape: Sequence[int] | None,
     ):
         super().__init__()
+        self.full_speed = full_speed
         self.inputs = ("full_speed" if full_speed else "speed",)
         self.nodes, self.extent, self.frequency = nodes, (extent[0], extent[1]), frequency
         self.sources, self.amplitude = checked_sources(sources, self.extent), complex(*amplitude)
@@ -59,7 +62,10 @@ class Born(Operator):
     def pieces_with_estimate(
         self, inputs: Mapping[str, Tensor]
     ) -> Iterator[tuple[slice, Tensor, Tensor | None]]:
-        speed = inputs[self.inputs[0]]
+        if not self.full_speed:  # The estimate cannot know what the reduction lost.
+            yield from super().pieces_with_estimate(inputs)
+            return
+        speed = inputs["full_speed"]
         size = self.piece_size(speed)
         for start in range(0, len(speed), size):
             samples = slice(start, start + size)
@@ -103,42 +109,63 @@ class Born(Operator):
             speed: float32 (sample, nz, nx) in m/s.
             sources, receivers, spacing: As `Layout` takes them.
             tolerance: The estimate to reach with more stages and nodes. None adds neither.
-            assess: Without it, the fixed stages' estimates are left as NaN.
+            assess: Without it, the fixed stages' estimates are infinite.
         """
-        estimates = speed.new_full((len(speed), len(sources)), torch.nan)
-        pending = torch.ones_like(estimates, dtype=torch.bool)
         with torch.autocast(speed.device.type, enabled=False):
-            for refinement in REFINEMENTS:
-                basis = self._basis(refinement, speed.device)
-                layout = layout_for(basis, sources, receivers, tuple(speed.shape[1:]), spacing)
-                samples = pending.any(1).nonzero()[:, 0]
-                sample, source = pending[samples].nonzero().unbind(1)
-                speeds = speed if refinement == 1 else speed[samples]
-                medium = medium_on(basis, speeds, frequency).take(sample)
-                loads = layout.loads[source]
+            on_grid = partial(
+                self._on_grid, frequency, sources, receivers, spacing, tolerance, assess
+            )
+            shape = len(speed), len(sources)
+            every = torch.arange(prod(shape), device=speed.device)
+            pressure, error = on_grid(REFINEMENTS[0], speed, every // shape[1], every % shape[1])
+            estimates, cases = error.total(), every
+            for refinement in REFINEMENTS[1:]:
+                if tolerance is None or not len(cases := cases[needs_nodes(error, tolerance)]):
+                    break
+                samples, sample = (cases // shape[1]).unique(return_inverse=True)
+                source = cases % shape[1]
+                finer, error = on_grid(refinement, speed[samples], sample, source)
+                pressure = pressure.index_put((samples[sample], source), finer[sample, source])
+                estimates[cases] = error.total()
+        return pressure, estimates.view(shape)
+
+    def _on_grid(
+        self,
+        frequency: float,
+        sources: Matrix,
+        receivers: Matrix | tuple[int, ...],
+        spacing: float,
+        tolerance: float | None,
+        assess: bool,
+        refinement: float,
+        speed: Tensor,
+        sample: Tensor,
+        source: Tensor,
+    ) -> tuple[Tensor, Estimate]:
+        """Pressures (sample, source, ...) that hold for the listed cases, and their errors."""
+        basis = self._basis(refinement, speed.device)
+        layout = layout_for(basis, sources, receivers, tuple(speed.shape[1:]), spacing)
+        medium, loads = medium_on(basis, speed, frequency).take(sample), layout.loads[source]
+        medium = medium._replace(at_source=layout.variation(speed, frequency)[sample, source])
+        if tolerance is None:
+            field = run_stages(basis, medium, self.table(medium), loads)
+            error = Estimate(*torch.full_like(medium.mean, torch.inf).expand(2, -1))
+            if assess:
+                with torch.no_grad():
+                    error = estimate_error(
+                        basis, medium, field, residual_of(basis, medium, loads, field)
+                    )
+        else:
+            wanted = partial(
+                needs_stages, tolerance=tolerance, finest=refinement == REFINEMENTS[-1]
+            )
+            with torch.no_grad():
                 field = run_stages(basis, medium, self.table(medium), loads)
-                case = samples[sample], source
-                if tolerance is not None:
-                    finest = refinement == REFINEMENTS[-1]
-                    field, error = refined(basis, medium, loads, field, tolerance, finest=finest)
-                    estimates[case] = error.total()
-                elif assess:
-                    residual = residual_of(basis, medium, loads, field.detach())
-                    estimates[case] = estimate_error(basis, medium, field, residual).total()
-                fields = field.new_zeros(len(samples), len(sources), *field.shape[1:])
-                fields[sample, source] = field
-                read = layout.pressure(fields, speeds, frequency)
-                if refinement == 1:
-                    pressure = read
-                else:
-                    pressure = pressure.index_put(case, read[sample, source])
-                if tolerance is None:
-                    break
-                # The next grid takes the cases that this one is too coarse for.
-                pending[case] = (error.total() > tolerance) & ~(error.grid < grid_share(tolerance))
-                if not pending.any():
-                    break
-        return pressure, estimates
+            field, error = refined(basis, medium, loads, field, wanted)
+            field = with_gradient(basis, medium, loads, field, self.table, tolerance)
+        fields = field.new_zeros(len(speed), len(sources), *field.shape[1:])
+        fields[sample, source] = field
+        return layout.pressure(fields, speed, frequency), error
 
     def table(self, medium: Medium) -> Tensor:
         """The learned stages for these media."""

@@ -3,9 +3,10 @@
 A case is one source in one medium. No choice made for it depends on any other case.
 """
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
-from torch.utils.checkpoint import checkpoint
 
 from wavecast.models.born import kernel, stages
 from wavecast.models.born.basis import Basis
@@ -17,20 +18,20 @@ from wavecast.models.born.schedule import plain_table
 CYCLES = (16, 16, 32, 32, 64, 64, 128, 128, 256, 256, 512, 512)
 # The most that a cycle's rate of convergence is taken to be.
 SLOWEST_RATE = 0.9
+# The part of the tolerance that the grid may use up.
+GRID_SHARE = 0.8
 
 
 def run_stages(basis: Basis, medium: Medium, table: Tensor, residual: Tensor) -> Tensor:
-    compiled = table.is_cpu and not _wants_gradient(table, medium.potential, residual)
+    compiled = table.is_cpu and not (table.requires_grad and torch.is_grad_enabled())
     return (kernel if compiled else stages).run_stages(basis, medium, table, residual)
 
 
+@torch.no_grad()
 def refined(
-    basis: Basis, medium: Medium, loads: Tensor, field: Tensor, tolerance: float, *, finest: bool
+    basis: Basis, medium: Medium, loads: Tensor, field: Tensor, wanted: Callable[[Estimate], Tensor]
 ) -> tuple[Tensor, Estimate]:
-    """Add plain stages until the estimate is within the tolerance, or they cannot bring it there.
-
-    Unless the grid is the `finest`, a case that is too much for it is left at once.
-    """
+    """Add cycles of plain stages to the cases for which, by their estimates, more are `wanted`."""
     residual = stages.residual_of(basis, medium, loads, field)
     error = estimate_error(basis, medium, field, residual)
     # Learned stages that left more than they were given are no start at all.
@@ -39,26 +40,24 @@ def refined(
         residual = torch.where(failed[:, None, None], loads, residual)
         error.stages[failed], error.grid[failed] = torch.inf, 0
     from_residual = error.stages.clone()
-    latest = torch.where(failed[:, None, None], loads, field.detach())
+    latest = torch.where(failed[:, None, None], loads, field)
     for count in CYCLES:
-        worth_it = error.stages > error.grid / 2 if finest else error.grid < grid_share(tolerance)
-        cases = ((error.total() > tolerance) & worth_it).nonzero()[:, 0]
+        cases = wanted(error).nonzero()[:, 0]
         if not len(cases):
             break
         own = medium.take(cases)
-        change = _plain_stages(basis, _aimed(basis, own, latest[cases]), count, residual[cases])
+        aimed = _aimed(basis, own, latest[cases])
+        change = run_stages(basis, aimed, plain_table(count, aimed), residual[cases])
         better = field[cases] + change
         left = stages.residual_of(basis, own, loads[cases], better)
         now = estimate_error(basis, own, better, left)
         # A trapped wave leaves a small residual for its error. If each cycle removes the same
         # fraction of the error, the change and that fraction give what remains.
-        sizes = [(energy(part.detach()) * basis.weights).sum((1, 2)) for part in (change, better)]
+        sizes = [(energy(part) * basis.weights).sum((1, 2)) for part in (change, better)]
         rate = (now.stages / from_residual[cases]).clamp(max=SLOWEST_RATE)
         remaining = (sizes[0] / sizes[1]).sqrt() * rate / (1 - rate)
         # A cycle that diverged is dropped, and the next one is aimed at what grew.
-        latest[cases] = torch.where(
-            sizes[0].isfinite()[:, None, None], change.detach(), latest[cases]
-        )
+        latest[cases] = torch.where(sizes[0].isfinite()[:, None, None], change, latest[cases])
         kept = (now.stages < from_residual[cases].clamp(min=1)) & sizes[1].isfinite()
         cases = cases[kept]
         field = field.index_copy(0, cases, better[kept])
@@ -68,16 +67,16 @@ def refined(
     return field, error
 
 
-def grid_share(tolerance: float) -> float:
-    """The part of the tolerance that the grid may use up."""
-    return 0.8 * tolerance
+def needs_nodes(error: Estimate, tolerance: float) -> Tensor:
+    return (error.total() > tolerance) & ~(error.grid < GRID_SHARE * tolerance)
 
 
-def _wants_gradient(*tensors: Tensor) -> bool:
-    return torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
+def needs_stages(error: Estimate, tolerance: float, *, finest: bool) -> Tensor:
+    """Unless the grid is the `finest`, a case that is too much for it is left at once."""
+    worth_it = error.stages > error.grid / 2 if finest else ~needs_nodes(error, tolerance)
+    return (error.total() > tolerance) & worth_it
 
 
-@torch.no_grad()
 def _aimed(basis: Basis, medium: Medium, change: Tensor) -> Medium:
     """The medium with the statistics of the places where the field is still changing.
 
@@ -96,15 +95,3 @@ def _aimed(basis: Basis, medium: Medium, change: Tensor) -> Medium:
         spread=(variance + (LEAST_SPREAD * mean) ** 2).sqrt(),
         impedance=average(k2.sqrt(), (density * medium.absorption).abs()),
     )
-
-
-def _plain_stages(basis: Basis, medium: Medium, count: int, residual: Tensor) -> Tensor:
-    table = plain_table(count, medium)
-    if not _wants_gradient(medium.potential, residual):
-        return run_stages(basis, medium, table, residual)
-    # The backward pass recomputes a few stages at a time, instead of holding hundreds.
-    field = torch.zeros_like(residual)
-    for part in table.split(64, dim=1):
-        left = stages.residual_of(basis, medium, residual, field)
-        field = field + checkpoint(run_stages, basis, medium, part, left, use_reentrant=False)
-    return field
