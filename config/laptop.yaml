@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=schema.json
 #
 # Every model at its full architecture, in about an hour on two cores. The paper's five get the
-# same 4,000 samples and 10 epochs: a 62nd of the paper's sample-steps. Their errors show what that
+# same 5,000 samples and 6 epochs: an 83rd of the paper's sample-steps. Their errors show what that
 # budget buys, not what they can reach. born keeps its recipe in config.yaml, which is smaller.
 
 study: laptop
@@ -17,14 +17,15 @@ experiments:
 
 datasets:
   15hz:
-    samples: {train: 4000, validation: 100, test: 500, per_family: 100}
+    samples: {train: 5000, validation: 100, test: 500, per_family: 100}
 
 # Smaller batches and a higher rate than the paper's, since there are so few steps to take.
 training:
-  epochs: 10
-  batch_size: 10
+  epochs: 6
+  batch_size: 8
   learning_rate: 2.0e-3
-  decay_every: 3
+  decay_every: 2
+  decay_factor: 0.4
 
 compute:
   train_threads: 1

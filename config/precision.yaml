@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=schema.json
 #
 # Does bfloat16 cost accuracy? Each of the paper's models twice, from the same weights and batches.
-# A small, easy problem lets them reach low errors, where rounding would show, in minutes.
+# On a small problem with narrow networks, the ten trainings take a quarter of an hour on one core.
 
 study: precision
 

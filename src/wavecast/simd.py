@@ -193,6 +193,14 @@ def store(typing: Any, pointer: Any, offset: Any, vector: Any) -> Any:
 
 
 @operation
+def reciprocal(typing: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fdiv(ir.Constant(values[0].type, [1.0] * vector.lanes), values[0])
+
+    return vector(vector), generate
+
+
+@operation
 def keep(typing: Any, vector: Any, start: Any, stop: Any) -> Any:
     """The vector with zeros outside lanes start ≤ lane < stop."""
 

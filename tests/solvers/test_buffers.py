@@ -20,8 +20,7 @@ def guarded(shape, dtype):
 
 
 def solve_small_jobs():
-    from wavecast import solve
-    from wavecast import simd
+    from wavecast import simd, solve
     from wavecast.solvers import factorisation, loads, substitution, sweeps
 
     def take(_, counts, dtype):

@@ -1,14 +1,13 @@
-"""What a solve will need, and what the machine has, known before anything large is allocated."""
+"""What a solve will need, and whether it fits, known before anything large is allocated."""
 
 import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
-import psutil
 
+from wavecast.machine import available_bytes
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.problem import SOURCE_GROUP, Problem
 
@@ -32,21 +31,6 @@ def working_bytes(
     numbers += math.prod(problem.shape) * (cell_points**2 + 8)
     receivers = problem.receiver_count * (200 + 64 * sources)
     return numbers * np.dtype(dtype).itemsize + 200 * down * across + receivers
-
-
-def available_bytes() -> float:
-    """Free memory, within the limits that a container or a cluster job sets."""
-    free = float(psutil.virtual_memory().available)
-    membership = Path("/proc/self/cgroup")
-    for line in membership.read_text().splitlines() if membership.exists() else ():
-        _, controllers, name = line.split(":", 2)
-        if controllers in ("", "memory"):
-            group = Path("/sys/fs/cgroup", controllers, name.lstrip("/"))
-            for folder in (group, *group.parents):
-                limit = folder / ("memory.limit_in_bytes" if controllers else "memory.max")
-                if limit.exists() and (text := limit.read_text().strip()).isdigit():
-                    free = min(free, int(text) - psutil.Process().memory_info().rss)
-    return free
 
 
 def require(needed: float, what: str, advice: str) -> None:

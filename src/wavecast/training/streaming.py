@@ -16,7 +16,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from wavecast.solvers.memory import available_bytes
+from wavecast.machine import available_bytes
 from wavecast.training.examples import Examples
 
 PREFETCHED_BATCHES = 2

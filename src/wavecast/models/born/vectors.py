@@ -6,19 +6,9 @@ follows its row of real parts.
 
 from typing import Any
 
-from llvmlite import ir
-
-from wavecast.simd import Pointer, at, inlined, lanes, load, operation, store, subroutine, zeros
+from wavecast.simd import Pointer, at, inlined, lanes, load, reciprocal, store, subroutine, zeros
 
 type Pair = tuple[Any, Any]
-
-
-@operation
-def reciprocal(typing: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fdiv(ir.Constant(values[0].type, [1.0] * vector.lanes), values[0])
-
-    return vector(vector), generate
 
 
 @inlined

@@ -12,10 +12,9 @@ from wavecast.models.fused.vectors import (
     add_to_exponent,
     filled,
     if_above,
-    reciprocal,
     square_root,
 )
-from wavecast.simd import Pointer, at, inlined, load, store, subroutine, zeros
+from wavecast.simd import Pointer, at, inlined, load, reciprocal, store, subroutine, zeros
 
 # Abramowitz and Stegun, 26.2.17: the normal tail, within 7.5e-8, is φ(x) t p(t).
 _TAIL_SCALE = 0.2316419

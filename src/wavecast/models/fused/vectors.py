@@ -57,11 +57,6 @@ def square_root(typing: Any, x: Any) -> Any:
 
 
 @operation
-def reciprocal(typing: Any, x: Any) -> Any:
-    return _lanewise(lambda builder, x: builder.fdiv(_all(_REALS, 1), x), x)
-
-
-@operation
 def if_above(typing: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
     def code(builder: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", x, limit), then, otherwise)
