@@ -3,6 +3,7 @@
     python benchmarks/born_accuracy.py            # the training family, by frequency and source
     python benchmarks/born_accuracy.py FILE ...   # 128² windows of velocity models
     python benchmarks/born_accuracy.py --families --samples 100   # on the 64² wavefield grid
+    python benchmarks/born_accuracy.py --stress --samples 200     # made-up hard cases
 
 A file holds comma-separated speeds in m/s or km/s, a line a depth. Its cells are taken as 10 m.
 """
@@ -84,16 +85,46 @@ def families(runs, samples):
     print(f"Quantiles of estimate / error: {ratios.round(2).to_dict()}")
 
 
+def hard_case(rng):
+    """Slow or fast layers and bodies on a gradient, and a source that is often by a side."""
+    z, x = 10.0 * np.indices((SIDE, SIDE))
+    speed = rng.uniform(1500, 3000) + rng.uniform(0, 2.5) * z
+    for _ in range(rng.integers(4)):
+        level = z - rng.uniform(0, 1270) - rng.choice([0, 0.3]) * x
+        distance = abs(level) if rng.random() < 0.6 else np.hypot(level, x - rng.uniform(0, 1270))
+        inside = distance < np.exp(rng.uniform(np.log(12), np.log(500)))
+        speed[inside] = np.exp(rng.uniform(np.log(800), np.log(8000)))
+    source = [
+        rng.choice([0, 3, 1270, *rng.uniform(0, 1270, 4)]),
+        rng.choice([1, 10, 1270, *rng.uniform(1, 1270, 3)]),
+    ]
+    return speed, SURVEY | {"frequency": rng.uniform(7, 15), "sources": [source]}
+
+
+def stress(model, count, seed):
+    rng = np.random.default_rng(seed)
+    cases = (hard_case(rng) for _ in range(count))
+    table = pd.DataFrame(scores(model, speed[None], survey) for speed, survey in cases)
+    passed = table["mean"][table["flagged"] == 0]
+    print(f"Warned: {count - len(passed)} of {count}. Median: {table['ms'].median():.0f} ms.")
+    print(f"Of the rest, {sum(passed > TOLERANCE)} missed the tolerance.")
+    print(f"Their errors: mean {passed.mean():.2g}, worst {passed.max():.2g}.")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--run", nargs="+", default=["born"], help="several with --families")
     parser.add_argument("--families", action="store_true")
+    parser.add_argument("--stress", action="store_true")
+    parser.add_argument("--seed", type=int, default=0, help="of the hard cases")
     parser.add_argument("--samples", type=int, default=20, help="or windows of each file")
     options = parser.parse_args()
     if options.families:
         return families(options.run, options.samples)
     model, rows = wavecast.load(options.run[0], device="cpu"), {}
+    if options.stress:
+        return stress(model, options.samples, options.seed)
     for path in options.files:
         speed = windows(path, max(1, options.samples // 2))
         for name in ("shallow", "deep"):

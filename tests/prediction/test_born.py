@@ -78,8 +78,28 @@ def test_the_estimate_knows_of_a_source_on_a_sharp_interface(born, below, depth)
     assert (errors(pressure, wavecast.solve(layers, **survey)) < 2.5 * estimate).all()
 
 
+@pytest.mark.parametrize(
+    ("medium", "frequency", "source"),
+    [
+        (np.where(Z < 30, 600, 2500 + Z), 7, (0, 400)),
+        (np.where(abs(Z - 600) < 15, 1200, 4000), 7, (635, 600)),
+        (np.where(Z < 600, 800, 8000), 7, (400, 400)),
+        (np.where(Z < 600, 15000, 1500), 15, (0, 400)),
+        (1500 + 2.5 * Z, 7, (1270, 1270)),
+        (1500 + 2.5 * Z, 15, (3, 0.5)),
+    ],
+)
+def test_where_the_residual_looks_better_than_the_field_it_still_meets_the_tolerance(
+    born, medium, frequency, source
+):
+    survey = {"spacing": 10, "frequency": frequency, "sources": [source]}
+    pressure, _ = born.predict(medium, **survey, return_estimate=True)
+    assert errors(pressure, wavecast.solve(medium, **survey)) < 0.02
+
+
 def test_the_adjoint_agrees_with_autograd_at_any_scale_and_with_an_unused_source(born, speed):
-    survey = {"spacing": 10, "frequency": 9, "sources": [(610, 10), (0, 700)]}
+    # Away from the sides, so that both gradients are of the same grid.
+    survey = {"spacing": 10, "frequency": 9, "sources": [(610, 10), (200, 700)]}
     gradients = []
     for tolerance, scale in ((None, 1), (0.02, 1e-18)):
         given = torch.tensor(speed[0], requires_grad=True)
@@ -158,3 +178,10 @@ def test_a_folder_named_born_is_not_confused_with_the_shipped_weights(tmp_path, 
     with warnings.catch_warnings(action="error"):
         wavecast.load("./born")
     assert SHIPPED["born"].stat().st_size < 2e6
+
+
+@pytest.mark.parametrize("name", ["Born", "fno"])
+def test_a_models_name_is_answered_with_what_ships(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match='Only "born" comes with weights'):
+        wavecast.load(name)

@@ -4,6 +4,7 @@ import os
 import warnings
 from pathlib import Path
 
+from wavecast.models import MODELS
 from wavecast.prediction.born import BornSurrogate, InaccurateWarning
 from wavecast.prediction.surrogate import Surrogate
 from wavecast.training.runs import load_run
@@ -30,5 +31,10 @@ def load(run: str | os.PathLike[str], *, device: str | None = None) -> Surrogate
                 stacklevel=2,
             )
         run = SHIPPED[run]
+    elif isinstance(run, str) and run.lower() in MODELS and not Path(run).exists():
+        raise ValueError(
+            f"There is no folder {run}. Give that of a finished run, such as "
+            f'results/quick/runs/15hz/{run.lower()}/seed_1. Only "born" comes with weights.'
+        )
     trained = load_run(run, device)
     return SURROGATES.get(trained.record["model"], Surrogate)(trained)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wavecast.report.costs import repayment, verdicts
+from wavecast.report.costs import CAVEAT, repayment, verdicts
 from wavecast.report.labels import set_label
 from wavecast.report.markup import TextTable
 from wavecast.report.table_files import ABSENT, error_text, write_table
@@ -14,7 +14,8 @@ from wavecast.report.table_files import ABSENT, error_text, write_table
 CAPTION = (
     "Mean relative L² error, and ms a sample on one core. Solver ms: its time at the model's "
     "error, or at its cheapest setting if that is more accurate. Repaid: the number of predictions "
-    "whose savings equal the outlay, which is the core-seconds of the model's data and training."
+    "whose savings equal the outlay, which is the core-seconds of the model's data and training. "
+    + CAVEAT
 )
 
 

@@ -11,6 +11,7 @@ from wavecast.report.labels import entries, labelled
 MODEL_COLUMNS = ["model", "variant"]
 # A model is worth having if it takes at most this share of the solver's time.
 TARGET_SHARE = 0.5
+CAVEAT = "Repaying counts time alone: it does not say that the error is small enough to use."
 
 
 def cost_of_models(
@@ -75,7 +76,7 @@ def _verdict(row: Mapping[Any, Any]) -> str:
     outcome = "meets" if share <= TARGET_SHARE else "misses"
     return (
         f"{row['label']} takes {share:.2f} times as long as the solver needs for that error: "
-        f"it {outcome} the target of at most half."
+        f"it {outcome} wavecast's aim of at most half."
     )
 
 

@@ -130,5 +130,5 @@ def _hold(
         return [read_all(loop.task, data, names, loop.device, count) for data, count in parts]
     folder.mkdir(parents=True, exist_ok=True)
     require_disk(needed, folder)
-    loop.progress.say(f"streaming {needed / 1e9:,.1f} GB of samples through {folder}")
+    loop.progress.say(f"streaming {needed / 1e6:,.0f} MB of samples through {folder}")
     return [StreamedExamples(read(*part), loop.device, folder, scope) for part in parts]

@@ -1,19 +1,21 @@
 """born as a model: fixed stages for `forward`, and more stages and nodes for `wavefields`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from math import ceil, prod
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from wavecast.grid import Matrix
+from wavecast.metrics import relative_error
 from wavecast.models.born.adjoint import with_gradient
 from wavecast.models.born.basis import Basis, basis_for
 from wavecast.models.born.estimate import Estimate, estimate_error
 from wavecast.models.born.layout import layout_for
 from wavecast.models.born.medium import Medium, medium_on
-from wavecast.models.born.refinement import needs_nodes, needs_stages, refined, run_stages
+from wavecast.models.born.refinement import in_doubt, needs_nodes, needs_stages, refined, run_stages
 from wavecast.models.born.schedule import BOLDNESS_IN_USE, WEIGHTS_PER_STAGE, stage_table
 from wavecast.models.born.stages import residual_of
 from wavecast.models.operator import Operator
@@ -21,9 +23,19 @@ from wavecast.models.registry import NODE_STEPS
 from wavecast.survey import checked_sources
 
 # The grids to try, as multiples of the model's own nodes along each axis.
-REFINEMENTS = (1, 1.25, 1.5, 2, 2.5)
+REFINEMENTS = (1, 1.5, 2, 2.5)
+# The (nz, nx) at which two grids' answers are compared, whatever the receivers.
+PROBES = (64, 64)
 # Sources times samples in one piece on the CPU, whose fields then stay in cache.
 CASES = 16
+
+
+class Attempt(NamedTuple):
+    """Some cases, each one source in one medium, solved on one grid."""
+
+    read: Callable[[Matrix | tuple[int, ...]], Tensor]  # their pressures at receivers
+    error: Estimate
+    doubted: Tensor  # which must be checked against a finer grid, whatever their estimate
 
 
 class Born(Operator):
@@ -111,61 +123,71 @@ class Born(Operator):
             tolerance: The estimate to reach with more stages and nodes. None adds neither.
             assess: Without it, the fixed stages' estimates are infinite.
         """
-        with torch.autocast(speed.device.type, enabled=False):
-            on_grid = partial(
-                self._on_grid, frequency, sources, receivers, spacing, tolerance, assess
-            )
-            shape = len(speed), len(sources)
-            every = torch.arange(prod(shape), device=speed.device)
-            pressure, error = on_grid(REFINEMENTS[0], speed, every // shape[1], every % shape[1])
-            estimates, cases = error.total(), every
-            for refinement in REFINEMENTS[1:]:
-                if tolerance is None or not len(cases := cases[needs_nodes(error, tolerance)]):
-                    break
-                samples, sample = (cases // shape[1]).unique(return_inverse=True)
-                source = cases % shape[1]
-                finer, error = on_grid(refinement, speed[samples], sample, source)
-                pressure = pressure.index_put((samples[sample], source), finer[sample, source])
-                estimates[cases] = error.total()
-        return pressure, estimates.view(shape)
+        shape, speed_shape = (len(speed), len(sources)), tuple(speed.shape[1:])
 
-    def _on_grid(
-        self,
-        frequency: float,
-        sources: Matrix,
-        receivers: Matrix | tuple[int, ...],
-        spacing: float,
-        tolerance: float | None,
-        assess: bool,
-        refinement: float,
-        speed: Tensor,
-        sample: Tensor,
-        source: Tensor,
+        def on_grid(refinement: float, cases: Tensor, speed: Tensor, sample: Tensor) -> Attempt:
+            basis, source = self._basis(refinement, speed.device), cases % len(sources)
+            own = layout_for(basis, sources, receivers, speed_shape, spacing)
+            medium = medium_on(basis, speed, frequency).take(sample)
+            medium = medium._replace(at_source=own.variation(speed, frequency)[sample, source])
+            if tolerance is None:
+                doubted = torch.zeros_like(cases, dtype=torch.bool)
+                field, error = self._fixed(basis, medium, own.loads[source], assess)
+            else:
+                doubted = in_doubt(basis, medium, basis.tensor(sources)[source]) | (refinement > 1)
+                finest = refinement == REFINEMENTS[-1]
+                wanted = partial(needs_stages, tolerance=tolerance, doubted=doubted, finest=finest)
+                field, error = self._adapted(basis, medium, own.loads[source], wanted, tolerance)
+            fields = field.new_zeros(len(speed), len(sources), *field.shape[1:])
+            fields[sample, source] = field
+
+            def read(at: Matrix | tuple[int, ...]) -> Tensor:
+                layout = layout_for(basis, sources, at, speed_shape, spacing)
+                return layout.pressure(fields, speed, frequency)[sample, source]
+
+            return Attempt(read, error, doubted)
+
+        with torch.autocast(speed.device.type, enabled=False):
+            cases = torch.arange(prod(shape), device=speed.device)
+            last = on_grid(REFINEMENTS[0], cases, speed, cases // len(sources))
+            pressure, estimates = last.read(receivers), last.error.total()
+            if tolerance is not None:
+                again = last.doubted | needs_nodes(last.error, tolerance)
+                for refinement in REFINEMENTS[1:]:
+                    if not len(cases := cases[again]):
+                        break
+                    samples, sample = (cases // len(sources)).unique(return_inverse=True)
+                    finer = on_grid(refinement, cases, speed[samples], sample)
+                    pressure = pressure.index_copy(0, cases, finer.read(receivers))
+                    with torch.no_grad():
+                        moved = relative_error(last.read(PROBES)[again], finer.read(PROBES))
+                    error = finer.error._replace(grid=torch.maximum(finer.error.grid, moved))
+                    estimates[cases] = error.total()
+                    last, again = finer, needs_nodes(error, tolerance)
+        return pressure.unflatten(0, shape), estimates.view(shape)
+
+    def _fixed(
+        self, basis: Basis, medium: Medium, loads: Tensor, assess: bool
     ) -> tuple[Tensor, Estimate]:
-        """Pressures (sample, source, ...) that hold for the listed cases, and their errors."""
-        basis = self._basis(refinement, speed.device)
-        layout = layout_for(basis, sources, receivers, tuple(speed.shape[1:]), spacing)
-        medium, loads = medium_on(basis, speed, frequency).take(sample), layout.loads[source]
-        medium = medium._replace(at_source=layout.variation(speed, frequency)[sample, source])
-        if tolerance is None:
+        field = run_stages(basis, medium, self.table(medium), loads)
+        if not assess:
+            return field, Estimate(*torch.full_like(medium.mean, torch.inf).expand(2, -1))
+        with torch.no_grad():
+            residual = residual_of(basis, medium, loads, field)
+            return field, estimate_error(basis, medium, field, residual)
+
+    def _adapted(
+        self,
+        basis: Basis,
+        medium: Medium,
+        loads: Tensor,
+        wanted: Callable[[Estimate], Tensor],
+        tolerance: float,
+    ) -> tuple[Tensor, Estimate]:
+        with torch.no_grad():
             field = run_stages(basis, medium, self.table(medium), loads)
-            error = Estimate(*torch.full_like(medium.mean, torch.inf).expand(2, -1))
-            if assess:
-                with torch.no_grad():
-                    error = estimate_error(
-                        basis, medium, field, residual_of(basis, medium, loads, field)
-                    )
-        else:
-            wanted = partial(
-                needs_stages, tolerance=tolerance, finest=refinement == REFINEMENTS[-1]
-            )
-            with torch.no_grad():
-                field = run_stages(basis, medium, self.table(medium), loads)
-            field, error = refined(basis, medium, loads, field, wanted)
-            field = with_gradient(basis, medium, loads, field, self.table, tolerance)
-        fields = field.new_zeros(len(speed), len(sources), *field.shape[1:])
-        fields[sample, source] = field
-        return layout.pressure(fields, speed, frequency), error
+        field, error = refined(basis, medium, loads, field, wanted)
+        return with_gradient(basis, medium, loads, field, self.table, tolerance), error
 
     def table(self, medium: Medium) -> Tensor:
         """The learned stages for these media."""

@@ -20,6 +20,12 @@ CYCLES = (16, 16, 32, 32, 64, 64, 128, 128, 256, 256, 512, 512)
 SLOWEST_RATE = 0.9
 # The part of the tolerance that the grid may use up.
 GRID_SHARE = 0.8
+# The estimate can be this many times too low for a case that is `in_doubt`.
+DOUBT = 10
+# Against the mean of k², just above the training family's: its spread, and what the grid misses.
+FAMILIAR_SPREAD, FAMILIAR_UNRESOLVED = 0.52, 0.05
+# In steps of the grid.
+NEAR_SIDE = 2
 
 
 def run_stages(basis: Basis, medium: Medium, table: Tensor, residual: Tensor) -> Tensor:
@@ -71,10 +77,23 @@ def needs_nodes(error: Estimate, tolerance: float) -> Tensor:
     return (error.total() > tolerance) & ~(error.grid < GRID_SHARE * tolerance)
 
 
-def needs_stages(error: Estimate, tolerance: float, *, finest: bool) -> Tensor:
+def needs_stages(error: Estimate, tolerance: float, doubted: Tensor, *, finest: bool) -> Tensor:
     """Unless the grid is the `finest`, a case that is too much for it is left at once."""
     worth_it = error.stages > error.grid / 2 if finest else ~needs_nodes(error, tolerance)
-    return (error.total() > tolerance) & worth_it
+    unsure = doubted & (DOUBT * error.stages > tolerance)
+    return torch.where(error.total() > tolerance, worth_it, unsure)
+
+
+def in_doubt(basis: Basis, medium: Medium, sources: Tensor) -> Tensor:
+    """The cases unlike those that the estimate was fitted to. `sources` has (x, z) for each."""
+    x, z = sources.T
+    width, depth = basis.extent
+    from_sides = torch.stack([x, width - x, depth - z]).amin(0)
+    return (
+        (from_sides < NEAR_SIDE * basis.step)
+        | (medium.spread > FAMILIAR_SPREAD * medium.mean)
+        | (medium.unresolved > (FAMILIAR_UNRESOLVED * medium.mean) ** 2)
+    )
 
 
 def _aimed(basis: Basis, medium: Medium, change: Tensor) -> Medium:

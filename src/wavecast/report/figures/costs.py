@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from wavecast.report.costs import TARGET_SHARE, frontier, repayment, verdicts
+from wavecast.report.costs import CAVEAT, TARGET_SHARE, frontier, repayment, verdicts
 from wavecast.report.figures.style import (
     LINE_INCHES,
     looks,
@@ -48,7 +48,7 @@ def plot_costs(
     }
     size = max(6, PANEL_WIDTH * len(groups)), 5.3 + 1.1 * LINE_INCHES * len(look_of)
     title = "Error against time a sample, and when a model repays its data and training"
-    with saved_figure(stem, size, title=title, note=note) as figure:
+    with saved_figure(stem, size, title=title, note=f"{CAVEAT} {note}".strip()) as figure:
         for index, (group, models) in enumerate(groups):
             axes = figure.add_subplot(1, len(groups), index + 1, xscale="log", yscale="log")
             axes.set(xlabel="Time a sample on one core (ms)", **scales)
@@ -58,7 +58,7 @@ def plot_costs(
                 lines += textwrap.wrap(verdict, PANEL_CHARACTERS)
             axes.set_title("\n".join(lines), loc="left")
             _draw_solver(axes, solver[solver["group"] == group], scales["ylim"][1])
-            names = ["Solver, marked with its tolerance", "Half the solver's time"]
+            names = ["Solver at its best; dots are tolerances", "Half the solver's time"]
             for model in models.sort_values("label").to_dict("records"):
                 axes.plot(1000 * model["seconds"], model["rel_l2"], **look_of[model["label"]])
                 names.append(f"{model['label']}: {_fate(model)}")
