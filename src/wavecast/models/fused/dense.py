@@ -15,7 +15,7 @@ from wavecast.models.fused.pointwise import (
     set_product,
 )
 from wavecast.models.fused.products import Floats, Matrix, add_outer, apply, copy, rows_at
-from wavecast.models.fused.vectors import LANES
+from wavecast.models.fused.vectors import LANES, prefetch
 from wavecast.simd import Pointer, at, inlined, kernel, load, store
 
 
@@ -73,7 +73,9 @@ def _inner(
 
 @kernel
 def forward(layer: Dense, field: Floats, result: Floats, spare: Floats) -> None:
+    """`result` may be `field` itself."""
     count, size, size_out = len(layer.mask), field.shape[3] * LANES, result.shape[3] * LANES
+    work, mixed = at(spare, 3 * spare.shape[1]), at(spare, 4 * spare.shape[1])
     for sample, gate in enumerate(layer.gates):
         if gate == 0:
             copy(at(result, sample * count * size), at(field, sample * count * size), count * size)
@@ -81,19 +83,15 @@ def forward(layer: Dense, field: Floats, result: Floats, spare: Floats) -> None:
         for block in range(0, count, 2):
             given = at(field, (sample * count + block) * size)
             out = at(result, (sample * count + block) * size_out)
-            _mix(
-                layer.contract,
-                _inner(layer, given, spare, False)[1],
-                out,
-                at(spare, 3 * spare.shape[1]),
-            )
+            _mix(layer.contract, _inner(layer, given, spare, False)[1], mixed, work)
             for half in range(2):
                 factor = gate * load(at(layer.mask, 0), (block + half) * LANES)
                 for c, bias in enumerate(layer.contract_bias):
                     i = half * size_out + c * LANES
-                    store(out, i, factor * (bias + load(out, i)))
-            if layer.residual:
-                add(out, given, 2 * size)
+                    prefetch(given, 2 * size + i)
+                    prefetch(out, 2 * size_out + i)
+                    value = factor * (bias + load(mixed, i))
+                    store(out, i, load(given, i) + value if layer.residual else value)
 
 
 @kernel

@@ -22,7 +22,7 @@ from wavecast.models.fused.transforms import (
     synthesise_strip,
 )
 from wavecast.models.fused.vectors import LANES, prefetch
-from wavecast.simd import at, kernel, load, store
+from wavecast.simd import Pointer, at, inlined, kernel, load, store
 
 
 class Fourier(NamedTuple):
@@ -47,6 +47,29 @@ class Sums(NamedTuple):
     bias: Floats
 
 
+@inlined
+def _finish(
+    layer: Fourier,
+    gate: float,
+    block: Pointer,
+    given: Pointer,
+    out: Pointer,
+    slopes: Pointer,
+    keep: bool,
+) -> None:
+    """One loop, so that waiting for memory overlaps with the activation's arithmetic."""
+    ahead = 2 * len(layer.bias) * LANES
+    for c in range(len(layer.bias)):
+        i = c * LANES
+        prefetch(given, i + ahead)
+        value, slope = activated(layer.activation, layer.bias[c] + load(block, i))
+        store(out, i, load(given, i) + gate * value if layer.residual else value)
+        if keep:
+            prefetch(out, i + ahead)
+            prefetch(slopes, i + ahead)
+            store(slopes, i, slope)
+
+
 @kernel
 def forward(
     layer: Fourier,
@@ -56,7 +79,10 @@ def forward(
     spectra: tuple[Floats, Floats],
     work: Workspace,
 ) -> None:
-    """The backward pass needs the first of `spectra`, and `slopes`, which may be left empty."""
+    """The backward pass needs the first of `spectra`, and `slopes`, which may be left empty.
+
+    `result` may be `field` itself.
+    """
     _, strips, count, width, _ = field.shape
     size, spare, features = width * LANES, at(work.spare, 0), at(work.spare, work.spare.shape[1])
     for sample, gate in enumerate(layer.gates):
@@ -83,15 +109,10 @@ def forward(
                 given, block, out = at(field, start), at(work.strip, x * size), at(result, start)
                 source = rows_at(normalised(layer.norm, given, 1, features), 0, LANES)
                 apply(layer.W, source, rows_at(block, 0, LANES), spare, True)
-                kept = at(slopes, start) if slopes.size else spare
-                for c in range(width):
-                    i = c * LANES
-                    prefetch(given, i + 2 * size)
-                    prefetch(out, i + 2 * size)
-                    prefetch(kept, i + 2 * size)
-                    value, slope = activated(layer.activation, layer.bias[c] + load(block, i))
-                    store(out, i, load(given, i) + gate * value if layer.residual else value)
-                    store(kept, i, slope)
+                if slopes.size:
+                    _finish(layer, gate, block, given, out, at(slopes, start), True)
+                else:
+                    _finish(layer, gate, block, given, out, spare, False)
 
 
 @kernel

@@ -1,6 +1,5 @@
 """Activations and LayerNorm on one block, with their derivatives."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,24 +8,19 @@ from wavecast.models.fused.products import Floats
 from wavecast.models.fused.vectors import (
     LANES,
     absolute,
-    add_to_exponent,
     filled,
     if_above,
     square_root,
 )
 from wavecast.simd import Pointer, at, inlined, load, reciprocal, store, subroutine, zeros
 
-# Abramowitz and Stegun, 26.2.17: the normal tail, within 7.5e-8, is φ(x) t p(t).
-_TAIL_SCALE = 0.2316419
-_TAIL = (1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.319381530)
-# 2ˣ on [-1/2, 1/2], over √(2π), within 3e-7.
-_POWER = tuple(
-    np.polynomial.Chebyshev.interpolate(lambda x: 2**x / math.sqrt(2 * math.pi), 5, [-0.5, 0.5])
-    .convert(kind=np.polynomial.Polynomial)
-    .coef[::-1]
+# Abramowitz and Stegun, 26.2.19: within 1.5e-7, the normal tail is p(x)⁻¹⁶. Its ½ is in p.
+_POLYNOMIAL = 2 ** (1 / 16) * np.array(
+    [5.3830e-6, 4.88906e-5, 3.80036e-5, 3.2776263e-3, 2.11410061e-2, 4.98673470e-2, 1]
 )
-# Adding this rounds to a whole number, which it leaves in the last bits.
-_ROUNDER = 1.5 * 2**23
+_TAIL, _DENSITY = tuple(_POLYNOMIAL), tuple(16 * np.polyder(_POLYNOMIAL))
+# The tail stops falling here, at 1e-15, short of denormal numbers, which are slow.
+_FARTHEST = 8.0
 
 
 class Activation(NamedTuple):
@@ -47,20 +41,19 @@ class Norm(NamedTuple):
 @inlined
 def _gelu(x: Any) -> tuple[Any, Any]:
     """x Φ(x) and its derivative."""
-    # The floor keeps later products clear of denormal numbers, which are slow.
-    power, floor = -0.5 / math.log(2) * x * x, filled(-60)
-    power = if_above(power, floor, power, floor)
-    whole = _ROUNDER + power
-    rest = power + (_ROUNDER - whole)
-    a, b, c, d, e, f = _POWER
-    density = add_to_exponent(
-        f + rest * (e + rest * (d + rest * (c + rest * (b + a * rest)))), whole
-    )
-    t = reciprocal(1 + _TAIL_SCALE * absolute(x))
-    a, b, c, d, e = _TAIL
-    tail = density * t * (e + t * (d + t * (c + t * (b + a * t))))
-    below = if_above(x, filled(0), 1 - tail, tail)
-    return x * below, below + x * density
+    size, zero = absolute(x), filled(0)
+    t = if_above(size, filled(_FARTHEST), filled(_FARTHEST), size)
+    a, b, c, d, e, f, g = _TAIL
+    root = reciprocal(g + t * (f + t * (e + t * (d + t * (c + t * (b + a * t))))))
+    tail = root * root
+    tail = tail * tail
+    tail = tail * tail
+    tail = tail * tail
+    a, b, c, d, e, f = _DENSITY
+    density = (f + t * (e + t * (d + t * (c + t * (b + a * t))))) * root * tail
+    slope_below = tail - size * density
+    value = if_above(x, zero, x, zero) - size * tail
+    return value, if_above(x, zero, 1 - slope_below, slope_below)
 
 
 @inlined

@@ -41,7 +41,7 @@ class Step:
     def forward(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
     ) -> tuple[Floats, list[Floats]]:
-        """The output, and what `backward` needs, which is of use only if `keep`."""
+        """The output, and what `backward` needs. Unless `keep`, it may overwrite `field`."""
         raise NotImplementedError
 
     def backward(
@@ -69,7 +69,8 @@ class DenseStep(Step):
     def forward(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
     ) -> tuple[Floats, list[Floats]]:
-        result = setting.buffers.empty(*field.shape[:3], len(weights["b"]), LANES)
+        shape = *field.shape[:3], len(weights["b"]), LANES
+        result = field if shape == field.shape and not keep else setting.buffers.empty(*shape)
         layer = self._layer(weights, field, gates, setting)
         dense.forward(layer, field, result, self._spare(weights, setting))
         return result, [field]
@@ -133,7 +134,7 @@ class FourierStep(Step):
     def forward(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
     ) -> tuple[Floats, list[Floats]]:
-        result = setting.buffers.empty(*field.shape)
+        result = setting.buffers.empty(*field.shape) if keep else field
         slopes = setting.buffers.empty(*field.shape) if keep else field[:0]
         spectra, work = self._memory(weights, field, setting)
         layer = self._layer(weights, gates, setting, adjoint=False)

@@ -65,17 +65,6 @@ def if_above(typing: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
 
 
 @operation
-def add_to_exponent(typing: Any, x: Any, count: Any) -> Any:
-    """x times 2ⁿ, where the last bits of `count` hold n."""
-
-    def code(builder: Any, x: Any, count: Any) -> Any:
-        shifted = builder.shl(builder.bitcast(count, _BITS), _all(_BITS, 23))
-        return builder.bitcast(builder.add(builder.bitcast(x, _BITS), shifted), _REALS)
-
-    return _lanewise(code, x, count)
-
-
-@operation
 def times_i(typing: Any, x: Any) -> Any:
     """For lanes that alternate between real and imaginary parts."""
 
