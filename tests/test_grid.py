@@ -73,3 +73,11 @@ def test_points_on_few_lines_are_found_among_their_crossings():
     crossings = np.stack(np.meshgrid(x, z), axis=-1).reshape(-1, 2)
     assert np.array_equal(crossings[places], points)
     assert grid.lattice_of(random.uniform(size=(40, 2))) is None
+
+
+@pytest.mark.parametrize("method", grid.REDUCTIONS)
+def test_restoring_undoes_a_reduction_of_a_smooth_field(method):
+    wave = np.sin(20 * np.linspace(0, 1, 128) + 1)
+    reduced = grid.reduction_matrix(128, 64, method) @ wave
+    # Taken as values at the nodes, block means would be off by 0.08 at the ends.
+    assert abs(grid.restoring_matrix(128, 64, method) @ reduced - wave).max() < 2e-3

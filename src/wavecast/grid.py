@@ -66,6 +66,15 @@ def reduction_matrix(old: int, new: int, method: str) -> Matrix:
     return REDUCTIONS[method](old, new)
 
 
+def restoring_matrix(old: int, new: int, method: str) -> Matrix:
+    """(old, new): from reduced values to the cubic spline on the old nodes that reduces to them.
+
+    Block means, for one, are not values at the new nodes: they lie further in, and are smoother.
+    """
+    splines = interpolation_matrix(new, np.linspace(0, 1, old), 3)
+    return splines @ np.linalg.pinv(reduction_matrix(old, new, method) @ splines, rcond=1e-3)
+
+
 def resampling_matrix(old: int, new: int) -> Matrix:
     """(new, old): interpolates onto a finer grid; projects onto a coarser one, against aliasing."""
     return point_samples(old, new) if new >= old else l2_projection(old, new)

@@ -47,7 +47,7 @@ def test_the_reduction_is_a_setting(data):
 
 def test_reading_in_blocks_changes_nothing(data, monkeypatch):
     monkeypatch.setattr(examples, "BLOCK_SAMPLES", 3)
-    whole = examples.read_all(TASK, data, ("speed", "full_speed"), CPU)
+    whole = examples.read_all(TASK, data, ("speed", "full_speed", "restored_speed"), CPU)
     torch.testing.assert_close((whole.inputs, whole.targets), TASK.examples(data))
 
 
@@ -65,4 +65,4 @@ def test_data_that_do_not_fit_are_refused(data, spoil, message, monkeypatch):
     monkeypatch.setattr(examples, "BLOCK_SAMPLES", 3)
     spoil(data)
     with pytest.raises(ValueError, match=message):
-        examples.read_all(TASK, data, ("speed", "full_speed"), CPU)
+        examples.read_all(TASK, data, ("speed", "full_speed", "restored_speed"), CPU)

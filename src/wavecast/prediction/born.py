@@ -68,7 +68,7 @@ class BornSurrogate(Surrogate):
 
         def wavefields(group: Matrix, batch: Tensor) -> tuple[Tensor, Tensor]:
             if not self.model.full_speed:
-                batch = 1000 * self.task.inputs(batch)["speed"][:, 0]
+                batch = 1000 * self.task.inputs(batch)["restored_speed"][:, 0]
             at = request.shape if request.points is None else request.points
             return self.model.wavefields(
                 batch, hertz, group, at, spacing=request.spacing, tolerance=tolerance

@@ -44,9 +44,9 @@ class WavefieldTask:
     """From the wave speed to the pressure of fixed sources at one frequency.
 
     Stored: `speed` (sample, z, x) in m/s, and complex `pressure` (sample, source, z, x), amplitude
-    included. Both grids span the domain, edges included. A model gets the speed in km/s, as
-    `speed` on the pressure's grid or as `full_speed` on its own, and answers with two channels a
-    source: real part, imaginary part.
+    included. Both grids span the domain, edges included. A model gets the speed in km/s: as
+    `speed`, reduced to the pressure's grid; as `restored_speed`, which is that alone, interpolated
+    back; or as `full_speed`. It answers with two channels a source: real part, imaginary part.
     """
 
     variables: ClassVar[tuple[str, ...]] = ("speed", "pressure")
@@ -81,9 +81,16 @@ class WavefieldTask:
             for sizes in zip(speed.shape[1:], self.speed_shape, self.receiver_shape, strict=True)
         )
         full = speed.float()
+        back_z, back_x = (
+            _restoring_matrix(*sizes, self.reduction).to(speed.device)
+            for sizes in zip(self.speed_shape, self.receiver_shape, strict=True)
+        )
         with torch.autocast(speed.device.type, enabled=False):
             reduced = along_z @ full @ along_x.T
-        return {"speed": reduced.unsqueeze(1) / 1000, "full_speed": full.unsqueeze(1) / 1000}
+            # Beside a sharp contrast, a spline could swing through zero.
+            restored = (back_z @ reduced @ back_x.T).maximum(reduced.amin((1, 2), True) / 2)
+        named = {"speed": reduced, "full_speed": full, "restored_speed": restored}
+        return {name: values.unsqueeze(1) / 1000 for name, values in named.items()}
 
     def examples(self, block: Mapping[str, NDArray[Any]]) -> tuple[dict[str, Tensor], Tensor]:
         shapes = {"speed": self.speed_shape, "pressure": (len(self.sources), *self.receiver_shape)}
@@ -128,6 +135,12 @@ def _input_matrix(given: int, stored: int, reduced: int, reduction: str) -> Tens
     # Going through the stored grid shows the model a medium as it would have seen it in training.
     to_stored = grid.resampling_matrix(given, stored)
     return torch.from_numpy(grid.reduction_matrix(stored, reduced, reduction) @ to_stored).float()
+
+
+@lru_cache(maxsize=32)
+@torch.inference_mode(False)
+def _restoring_matrix(stored: int, reduced: int, reduction: str) -> Tensor:
+    return torch.from_numpy(grid.restoring_matrix(stored, reduced, reduction)).float()
 
 
 TASKS: dict[str, Any] = {"wavefield": WavefieldTask}

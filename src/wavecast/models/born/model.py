@@ -58,7 +58,7 @@ class Born(Operator):
     ):
         super().__init__()
         self.full_speed = full_speed
-        self.inputs = ("full_speed" if full_speed else "speed",)
+        self.inputs = ("full_speed" if full_speed else "restored_speed",)
         self.nodes, self.extent, self.frequency = nodes, (extent[0], extent[1]), frequency
         self.sources, self.amplitude = checked_sources(sources, self.extent), complex(*amplitude)
         self.output_shape = None if output_shape is None else tuple(output_shape)
