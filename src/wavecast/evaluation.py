@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from wavecast.models.operator import Operator
-from wavecast.training import steps
-from wavecast.training.examples import Examples, Samples, read_blocks
+from wavecast.training.examples import Samples, read_blocks
 from wavecast.training.runs import load_run
+from wavecast.training.steps import outputs_and_estimates
 
 
 class Evaluation(NamedTuple):
@@ -29,7 +27,7 @@ def evaluate(
     model, task, _, chosen = load_run(run, device)
     tables, predictions = [], []
     for samples, examples in read_blocks(task, data, chosen):
-        outputs, estimates = _outputs_and_estimates(model, examples)
+        outputs, estimates = outputs_and_estimates(model, examples)
         errors = task.errors(outputs, examples.targets)
         if estimates:
             errors["error_estimate"] = torch.cat(estimates)
@@ -37,14 +35,3 @@ def evaluate(
         predictions.append(task.decode(outputs[: max(keep - samples.start, 0)]).cpu().numpy())
     table = pd.concat(tables, ignore_index=True).reset_index(names="sample")
     return Evaluation(table, np.concatenate(predictions))
-
-
-@torch.no_grad()
-def _outputs_and_estimates(model: Operator, examples: Examples) -> tuple[Tensor, list[Tensor]]:
-    outputs, estimates = torch.empty_like(examples.targets), []
-    for start in range(0, len(examples), steps.INFERENCE_BATCH):
-        batch = slice(start, start + steps.INFERENCE_BATCH)
-        for samples, output, estimate in model.pieces_with_estimate(examples[batch].inputs):
-            outputs[batch][samples] = output
-            estimates += [] if estimate is None else [estimate]
-    return outputs, estimates

@@ -34,13 +34,20 @@ def training_step(
 
 
 @torch.no_grad()
-def model_outputs(model: Operator, examples: Examples) -> Tensor:
-    outputs = torch.empty_like(examples.targets)
+def outputs_and_estimates(model: Operator, examples: Examples) -> tuple[Tensor, list[Tensor]]:
+    """The outputs, and each piece's estimated errors if the model makes any."""
+    outputs, estimates = torch.empty_like(examples.targets), []
     for start in range(0, len(examples), INFERENCE_BATCH):
         batch = slice(start, start + INFERENCE_BATCH)
-        for samples, output in model.pieces(examples[batch].inputs):
+        for samples, output, estimate in model.pieces_with_estimate(examples[batch].inputs):
             outputs[batch][samples] = output
-    return outputs
+            if estimate is not None:
+                estimates.append(estimate)
+    return outputs, estimates
+
+
+def model_outputs(model: Operator, examples: Examples) -> Tensor:
+    return outputs_and_estimates(model, examples)[0]
 
 
 def mean_loss(model: Operator, task: Task, examples: Batches) -> Tensor:
