@@ -19,9 +19,16 @@ include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/costs.smk"
+include: "workflow/rules/descriptions.smk"
+include: "workflow/rules/surveys.smk"
+include: "workflow/rules/landscapes.smk"
+include: "workflow/rules/bounds.smk"
+include: "workflow/rules/inversion.smk"
+include: "workflow/rules/page.smk"
 
 
 rule all:
     default_target: True
     input:
         report_files(),
+        [f"{RESULTS}/{file}" for exhibit in EXHIBITS for file in exhibit.files],

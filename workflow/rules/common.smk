@@ -12,6 +12,7 @@ from wavecast.config.presets import refuse_repeated_keys, with_capped_epochs
 from wavecast.config.values import NAME
 from wavecast.datasets.shards import SHARD_NAME
 from wavecast.planning.checks import checked_config
+from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.plan import Plan, for_shard
 from wavecast.planning.sizes import summary, training_megabytes
 
@@ -35,6 +36,9 @@ WAVEFIELD_SHARD = DATA + "/shards/wavefields/{dataset}/{part}/{shard}.zarr"
 DATASET = DATA + "/{dataset}/{part}.zarr"
 RUN = RESULTS + "/runs/{dataset}/{model}/seed_{seed}"
 EVALUATION = RESULTS + "/evaluations/{dataset}/seed_{seed}/{part}"
+
+# Each file of rules adds its tables and figures. The report shows them, and `all` asks for them.
+EXHIBITS = []
 
 
 def one_of(names):

@@ -2,64 +2,19 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from wavecast.config import values as kind
+from wavecast.config.bounds import Bounds
+from wavecast.config.datasets import Dataset
+from wavecast.config.families import Family, Speeds
+from wavecast.config.inversion import Inversion
+from wavecast.config.landscapes import Landscapes
+from wavecast.config.section import Section
 
 Split = Literal["train", "validation", "test"]
+Analysis = Literal["landscapes", "bounds", "inversion"]
 Names = Annotated[list[kind.Name], kind.Distinct]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
-    )
-
-
-class Family(Section):
-    """A law of Whittle-Matern wave speeds."""
-
-    lengths: kind.Sides
-    """Correlation lengths [x, z], as fractions of each side."""
-    smoothness: kind.Positive
-    """The Matern parameter nu."""
-    speed_range: kind.Interval
-    """Each sample's lowest and highest speed in m/s."""
-
-
-class Speeds(Section):
-    seed: kind.Seed = 0
-    """With the family, split and index, it fixes each sample."""
-    convention: Literal["published", "equation_14"] = "published"
-    """The Matern argument: that of the paper's data, or of its equation 14."""
-
-
-class Samples(Section):
-    train: kind.Count
-    validation: kind.Count
-    test: kind.Count
-    per_family: kind.Count = 100
-    """Samples of each out-of-distribution family."""
-
-
-class Dataset(Section):
-    """Wave speeds and their wavefields at one frequency."""
-
-    family: kind.Name
-    """An entry of `training_families`."""
-    samples: Samples
-    extent: kind.Sides
-    """The domain's width and depth in m."""
-    speed_grid: kind.Grid
-    """Nodes [nz, nx] of the stored speed, edges included."""
-    wavefield_grid: kind.Grid
-    """Nodes [nz, nx] of the stored pressure, and of the networks."""
-    frequency: kind.Positive
-    """In Hz."""
-    sources: Annotated[list[kind.Point], Field(min_length=1)]
-    """Positions [x, z] in m."""
-    amplitude: kind.Complex = (1.0, 0.0)
-    """The sources' strength, [real part, imaginary part]."""
 
 
 class Solver(Section):
@@ -150,6 +105,8 @@ class Config(Section):
     """The folder under data/ and results/."""
     run: Annotated[Names, Field(min_length=1)]
     """The entries of `experiments` that run."""
+    analyses: Annotated[list[Analysis], kind.Distinct] = []
+    """The analyses that run. Each has a section of its own name."""
     experiments: dict[kind.Name, Experiment]
     datasets: dict[kind.Name, Dataset]
     training_families: dict[kind.Name, Family]
@@ -160,6 +117,9 @@ class Config(Section):
     solver: Solver = Solver()
     training: Training = Training()
     timing: Timing = Timing()
+    landscapes: Landscapes = Landscapes()
+    bounds: Bounds = Bounds()
+    inversion: Inversion = Inversion()
     compute: Compute = Compute()
 
     @field_validator("models", mode="before")

@@ -11,7 +11,6 @@ type Settings = dict[str, Any]
 
 # The stream of every out-of-distribution family, which no split shares.
 OOD_STREAM = "ood"
-SURVEY_KEYS = {"extent", "wavefield_grid", "frequency", "sources", "amplitude"}
 
 
 class Run(NamedTuple):
@@ -83,7 +82,7 @@ class Plan:
         return with_code(
             "solve",
             speeds=self.speeds(**self.stream(dataset, part)),
-            survey=self.config.datasets[dataset].model_dump(mode="json", include=SURVEY_KEYS),
+            survey=self.config.datasets[dataset].survey(),
             solver=self.config.solver.model_dump(),
         )
 
@@ -102,6 +101,7 @@ class Plan:
             # With the defaults filled in, so that spelling one out reruns nothing.
             settings=model_settings(architecture, **self.config.models[model].settings),
             reduction=recipe.pop("reduction"),
+            task=self.config.datasets[dataset].task(),
             recipe=recipe,
             data={part: self.assemble(dataset, part) for part in ("train", "validation")},
         )

@@ -5,8 +5,8 @@ from typing import Any
 
 from wavecast.datasets.reading import Store
 from wavecast.digests import settings_digest
+from wavecast.stages.task import task_of
 from wavecast.training.recipe import Recipe
-from wavecast.training.tasks import WavefieldTask
 from wavecast.training.trainer import train
 
 
@@ -22,22 +22,11 @@ def run(
     stores = {"train": Store(training), "validation": Store(validation)}
     for part, store in stores.items():
         store.require(settings["data"][part])
-    made_with = stores["train"].settings["solve"]
-    survey = made_with["survey"]
-    task = WavefieldTask(
-        extent=survey["extent"],
-        frequency=survey["frequency"],
-        sources=survey["sources"],
-        amplitude=complex(*survey["amplitude"]),
-        speed_shape=made_with["speeds"]["law"]["shape"],
-        receiver_shape=survey["wavefield_grid"],
-        reduction=settings["reduction"],
-    )
     train(
         weights.parent,
         model=settings["model"],
         settings=settings["settings"],
-        task=task,
+        task=task_of(stores["train"], settings),
         training=stores["train"],
         validation=stores["validation"],
         recipe=Recipe(**settings["recipe"]),

@@ -1,0 +1,1 @@
+"""Bounds and loss landscapes of trained models."""

@@ -1,0 +1,1 @@
+"""What the study is made of: its models, families and data sets."""

@@ -1,0 +1,1 @@
+"""Speeds recovered from surveys."""
