@@ -30,5 +30,5 @@ include: "workflow/rules/page.smk"
 rule all:
     default_target: True
     input:
-        report_files(),
+        rules.errors.output,
         [f"{RESULTS}/{file}" for exhibit in EXHIBITS for file in exhibit.files],

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from wavecast.config.presets import with_preset_defaults
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -25,7 +27,16 @@ def merged():
 
 
 @pytest.fixture(scope="session")
-def raw_config(merged):
-    """The default config, with changes written as YAML."""
-    default = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    return lambda *changes: merged(default, *map(yaml.safe_load, changes))
+def default_config():
+    return yaml.safe_load((ROOT / "config/config.yaml").read_text())
+
+
+@pytest.fixture(scope="session")
+def raw_config(merged, default_config):
+    """The default config under a preset, which is written as pieces of YAML."""
+
+    def under(*changes):
+        preset = merged({}, *map(yaml.safe_load, changes))
+        return with_preset_defaults(preset, merged(default_config, preset))
+
+    return under

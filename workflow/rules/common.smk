@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from wavecast.config import ConfigError
 from wavecast.config.presets import check_preset, overruled_notices
-from wavecast.config.presets import refuse_repeated_keys, with_capped_epochs
+from wavecast.config.presets import refuse_repeated_keys, with_capped_epochs, with_preset_defaults
 from wavecast.config.values import NAME
 from wavecast.datasets.shards import SHARD_NAME
 from wavecast.planning.checks import checked_config
@@ -17,10 +17,12 @@ from wavecast.planning.plan import Plan, for_shard
 from wavecast.planning.sizes import summary, training_megabytes
 
 preset = workflow.config_settings.overwrite_config
+has_preset = bool(workflow.config_settings.configfiles)
 try:
     refuse_repeated_keys(workflow.configfiles)
-    plan = Plan(with_capped_epochs(preset, checked_config(config)))
-    if workflow.config_settings.configfiles:
+    selected = with_preset_defaults(preset, config) if has_preset else config
+    plan = Plan(with_capped_epochs(preset, checked_config(selected)))
+    if has_preset:
         check_preset(preset, plan.config)
 except ConfigError as error:
     sys.exit(str(error))

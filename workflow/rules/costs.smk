@@ -25,7 +25,7 @@ rule costs:
     """Error against time a sample, and the predictions that repay each model."""
     input:
         timings=rules.timing.output.timings,
-        samples=lambda w: sample_errors(reports[w.folder], list(reports[w.folder].groups)),
+        samples=lambda w: scores(reports[w.folder], list(reports[w.folder].groups)),
         histories=lambda w: of_runs(rules.train.output.history, reports[w.folder].runs),
     output:
         tables=in_formats("tables/{folder}error_against_time", TABLE_FORMATS),

@@ -1,9 +1,12 @@
 """Tables and figures. `folder` is empty for the first experiment that runs, else its name."""
 
+from wavecast.planning.captions import exhibits_of
+from wavecast.planning.exhibits import FORMATS
 from wavecast.planning.reports import reports_of, study_errors
 
 reports = reports_of(plan)
-TABLE_FORMATS, FIGURE_FORMATS = (".csv", ".md", ".tex"), (".png", ".pdf")
+TABLE_FORMATS, FIGURE_FORMATS = FORMATS["tables"], FORMATS["figures"]
+EXHIBITS += [each for folder, report in reports.items() for each in exhibits_of(report, folder)]
 
 
 wildcard_constraints:
@@ -11,10 +14,13 @@ wildcard_constraints:
     table=one_of({table for report in reports.values() for table in report.tables}),
 
 
-def sample_errors(report, parts):
-    return expand(
-        rules.evaluate.output.errors, dataset=report.dataset, seed=report.seeds, part=parts
-    )
+def scores(report, parts, seeds=None, suffix=".csv"):
+    """An experiment's evaluations: each sample's errors, or with ".npz" the examples."""
+    return [
+        evaluation(report.scored_in, report.dataset, seed, part, suffix)
+        for seed in seeds or report.seeds
+        for part in parts
+    ]
 
 
 def of_runs(pattern, runs):
@@ -25,22 +31,10 @@ def in_formats(stem, formats):
     return [f"{RESULTS}/{stem}{suffix}" for suffix in formats]
 
 
-def report_files():
-    files = [*rules.errors.output]
-    for folder, report in reports.items():
-        files += expand(rules.table.output, folder=folder, table=report.tables)
-        files += expand(rules.violins.output, folder=folder, view=report.views)
-        files += expand(rules.curves.output, folder=folder)
-        files += expand(rules.wavefields.output, folder=folder, part=report.shown)
-        files += expand(rules.costs.output, folder=folder)
-        files += expand(rules.estimates.output, folder=folder) if report.estimating else []
-    return files
-
-
 rule errors:
     """One tidy table: a row for each trained model and test set."""
     input:
-        samples=[rules.evaluate.output.errors.format(**job._asdict()) for job in plan.evaluations],
+        samples=[evaluation(folder, *job) for folder in scoring for job in scoring[folder].evaluations],
     output:
         table=RESULTS + "/tables/errors.csv",
     log:
@@ -59,7 +53,7 @@ rule errors:
 rule table:
     """One test set's table, or the summary `ood`, with the published values beside ours."""
     input:
-        samples=lambda w: sample_errors(reports[w.folder], reports[w.folder].tables[w.table]),
+        samples=lambda w: scores(reports[w.folder], reports[w.folder].tables[w.table]),
     output:
         files=in_formats("tables/{folder}{table}", TABLE_FORMATS),
     log:
@@ -78,7 +72,7 @@ rule table:
 rule violins:
     """The spread of the samples' errors, in distribution or on every test set."""
     input:
-        samples=lambda w: sample_errors(reports[w.folder], reports[w.folder].views[w.view]),
+        samples=lambda w: scores(reports[w.folder], reports[w.folder].views[w.view]),
     output:
         files=in_formats("figures/{folder}violins_{view,test|ood}", FIGURE_FORMATS),
     log:
@@ -116,9 +110,7 @@ rule curves:
 rule wavefields:
     """A test set's first samples: speed, reference, and the first seed's predictions."""
     input:
-        examples=lambda w: rules.evaluate.output.examples.format(
-            dataset=reports[w.folder].dataset, seed=reports[w.folder].seeds[0], part=w.part
-        ),
+        examples=lambda w: scores(reports[w.folder], [w.part], suffix=".npz")[0],
     output:
         files=in_formats("figures/{folder}wavefields_{part}", FIGURE_FORMATS),
     log:
@@ -137,7 +129,7 @@ rule wavefields:
 rule estimates:
     """How well the models that estimate their own error do so."""
     input:
-        samples=lambda w: sample_errors(reports[w.folder], reports[w.folder].shown),
+        samples=lambda w: scores(reports[w.folder], reports[w.folder].shown),
     output:
         tables=in_formats("tables/{folder}error_estimates", TABLE_FORMATS),
         figures=in_formats("figures/{folder}error_estimates", FIGURE_FORMATS),

@@ -6,9 +6,28 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
+from wavecast.config.datasets import Dataset
 from wavecast.config.messages import ConfigError
 from wavecast.config.schema import Config
+
+# What a preset runs unless it says otherwise, however much the default config comes to hold.
+PRESET_DEFAULTS = {"run": ["helmholtz_15hz"], "analyses": []}
+MAIN_DATASET = "15hz"
+
+
+def with_preset_defaults(preset: Mapping[str, Any], merged: Mapping[str, Any]) -> dict[str, Any]:
+    """The merged config, less what a preset must not inherit unasked.
+
+    That is the size of the whole study, and optional keys such as `real_part` for a data set that
+    the preset defines in full, under a name that the default config happens to use too.
+    """
+    config = {**merged, **{key: preset.get(key, value) for key, value in PRESET_DEFAULTS.items()}}
+    if isinstance(given := preset.get("datasets"), dict):
+        own = {k: entry for k, entry in given.items() if k != MAIN_DATASET and _is_whole(entry)}
+        config["datasets"] = merged["datasets"] | own
+    return config
 
 
 def refuse_repeated_keys(files: Iterable[str | os.PathLike[str]]) -> None:
@@ -70,6 +89,14 @@ def _overruled(preset: Mapping[str, Any], config: Config, model: str) -> list[st
     given = (preset.get("models", {}).get(model) or {}).get("training", {})
     own = config.models[model].training.model_fields_set
     return [key for key in preset.get("training", {}) if key in own and key not in given]
+
+
+def _is_whole(dataset: Any) -> bool:
+    try:
+        Dataset.model_validate(dataset)
+    except ValidationError:
+        return False
+    return True
 
 
 def _repeats(node: yaml.Node | None, section: str) -> Iterator[str]:

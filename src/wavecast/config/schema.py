@@ -1,6 +1,6 @@
 """Every key of the config. The docstrings become the JSON schema's descriptions."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import ConfigDict, Field, field_validator
 
@@ -14,6 +14,7 @@ from wavecast.config.section import Section
 
 Split = Literal["train", "validation", "test"]
 Analysis = Literal["landscapes", "bounds", "inversion"]
+Output = Literal["summary", "tables", "violins", "curves", "wavefields", "costs", "estimates"]
 Names = Annotated[list[kind.Name], kind.Distinct]
 
 
@@ -74,6 +75,12 @@ class Experiment(Section):
     """The splits to score."""
     families: Names | None = None
     """The entries of `families` to score; by default, all."""
+    outputs: Annotated[list[Output], kind.Distinct] = [*get_args(Output)]
+    """The tables and figures that the default target makes. The others can be asked for."""
+    test_table: kind.Name = "table_3"
+    """The file name of the test split's table."""
+    scored_apart: bool = False
+    """Whether it has evaluation jobs of its own, so that no other experiment waits for it."""
 
 
 class Timing(Section):

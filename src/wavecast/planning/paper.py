@@ -1,6 +1,6 @@
-"""How an experiment stands to the 15 Hz study of Lara Benitez et al. (2024)."""
+"""How an experiment stands to those of Lara Benitez et al. (2024)."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from wavecast.config import Config
 from wavecast.config.schema import Experiment, Solver
@@ -14,13 +14,55 @@ GEOMETRY: dict[str, Any] = {
     "wavefield_grid": (64, 64),
 }
 SAMPLES = {
-    "train": ("training samples", 25_000),
-    "validation": ("validation samples", 5_000),
-    "test": ("test samples", 20_000),
-    "per_family": ("samples a family", 100),
+    "train": "training samples",
+    "validation": "validation samples",
+    "test": "test samples",
 }
-EPOCHS, SEEDS = 100, 6
+EPOCHS, PER_FAMILY = 100, 100
 ARCHITECTURES = ("fno", "fno_residual", "sfno", "sfno_eps_v1", "sfno_eps_v2")
+
+
+class Problem(NamedTuple):
+    """The size of one of the paper's experiments, and its figures."""
+
+    samples: tuple[int, int, int]  # in the order of SAMPLES
+    seeds: int
+    wavefield_nodes: int  # along the shorter axis
+    dataset_figure: str = ""
+    violins: str = ""
+    wavefields: str = ""
+
+
+# The paper gives only the total for 12 and 7 Hz, so those splits are ours.
+PROBLEMS = {
+    "15hz": Problem((25_000, 5_000, 20_000), 6, 64, "Fig. 4", "Fig. 7", "Figs. 6 and E.33"),
+    "12hz": Problem((25_000, 5_000, 10_000), 9, 64, "", "Fig. E.31", "Fig. E.32"),
+    "7hz": Problem((25_000, 5_000, 10_000), 9, 128, "Fig. E.28", "Fig. E.29", "Fig. E.30"),
+    "survey": Problem((40_000, 5_000, 5_000), 1, 0, "Fig. 5"),
+}
+
+
+def problem_of(config: Config, dataset: str) -> str | None:
+    """The key of PROBLEMS that a data set poses, by its settings and on whatever grids."""
+    entry = config.datasets[dataset]
+    key = entry.frequency, entry.extent[0], entry.extent[1], len(entry.sources) > 1
+    return {
+        (15, 1270, 1270, False): "15hz",
+        (12, 1270, 1270, False): "12hz",
+        (7, 3810, 3810, False): "7hz",
+        (15, 1270, 1270, True): "survey",
+    }.get(key)
+
+
+def activation_of(config: Config, model: str) -> str | None:
+    """What the paper calls this entry's activation, if it tried that one.
+
+    Its code gives the MLPs the Fourier layers' activation, but keeps their GELU under the identity.
+    """
+    settings = model_settings(config.architecture(model), **config.models[model].settings)
+    activation = settings.get("activation")
+    in_mlps = "gelu" if activation == "identity" else activation
+    return activation if settings.get("mlp_activation", in_mlps) == in_mlps else None
 
 
 def is_the_papers(config: Config, dataset: str, part: str) -> bool:
@@ -29,6 +71,7 @@ def is_the_papers(config: Config, dataset: str, part: str) -> bool:
     trained_on = config.training_families[entry.family]
     return (
         entry.model_dump(include=set(GEOMETRY)) == GEOMETRY
+        and not entry.task()  # the whole complex wavefield
         and config.speeds.convention == "published"
         and all(
             is_published(name, frequency=entry.frequency, **law.model_dump())
@@ -40,21 +83,28 @@ def is_the_papers(config: Config, dataset: str, part: str) -> bool:
 def reduction_note(config: Config, experiment: Experiment) -> str:
     """A sentence on everything that is smaller than in the paper; empty if nothing is."""
     dataset = config.datasets[experiment.dataset]
+    paper = PROBLEMS[problem_of(config, experiment.dataset) or "15hz"]
     # Other models have no size in the paper to fall short of.
     models = [name for name in experiment.models if config.architecture(name) in ARCHITECTURES]
     samples = dataset.samples.model_dump()
     for name in models:
         for split, count in config.samples_of(experiment.dataset, name).items():
             samples[split] = min(samples[split], count)
-    sizes = [(what, samples[key], full) for key, (what, full) in SAMPLES.items()]
-    sizes += [("seeds", len(experiment.seeds), SEEDS)]
+    sizes = [
+        (what, samples[key], full)
+        for (key, what), full in zip(SAMPLES.items(), paper.samples, strict=True)
+    ]
+    if config.families_of(experiment):
+        sizes += [("samples a family", samples["per_family"], PER_FAMILY)]
+    sizes += [("seeds", len(experiment.seeds), paper.seeds)]
     sizes += [
         ("epochs", min((config.training_of(m).epochs for m in models), default=EPOCHS), EPOCHS)
     ]
     cuts = [f"{ours:,} of {full:,} {what}" for what, ours, full in sizes if ours < full]
     if any(_is_smaller(config, model) for model in models):
         cuts.append("smaller networks")
-    if any(min(getattr(dataset, g)) < min(GEOMETRY[g]) for g in ("speed_grid", "wavefield_grid")):
+    coarse_speed = min(dataset.speed_grid) < min(GEOMETRY["speed_grid"])
+    if coarse_speed or min(dataset.wavefield_grid) < paper.wavefield_nodes:
         cuts.append("coarser grids")
     if config.solver.tolerance > Solver().tolerance:
         cuts.append(f"solves to {config.solver.tolerance:g}")

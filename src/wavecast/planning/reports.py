@@ -4,8 +4,9 @@ from math import ceil
 
 from wavecast.models import MODELS, sees_full_speed
 from wavecast.planning.fairness import fairness_note
-from wavecast.planning.paper import is_the_papers, reduction_note
+from wavecast.planning.paper import activation_of, is_the_papers, reduction_note
 from wavecast.planning.plan import Plan, Run, Settings, with_code
+from wavecast.planning.scoring import scoring_folder
 from wavecast.report.labels import FAMILIES, ordered_entries, ordered_sets
 from wavecast.report.published import table_name
 
@@ -14,6 +15,9 @@ SUMMARY = "ood"
 
 class Report:
     """Attributes:
+    outputs: The kinds of table and figure that the default target makes.
+    scored_in: The subfolder of its evaluations.
+    activations: Those of the entries whose activation the paper tried.
     shown: The test sets with a table and figures of their own.
     tables, views: The test sets in each table, and in each violin plot, by its name.
     groups: The panel of the cost figure that each test set counts towards.
@@ -22,14 +26,20 @@ class Report:
 
     def __init__(self, plan: Plan, name: str):
         self.plan, experiment = plan, plan.config.experiments[name]
-        self.dataset, self.models = experiment.dataset, experiment.models
+        self.name, self.dataset, self.models = name, experiment.dataset, experiment.models
+        self.outputs, self.scored_in = experiment.outputs, scoring_folder(plan.config, name)
+        activations = {model: activation_of(plan.config, model) for model in self.models}
+        self.activations = {model: each for model, each in activations.items() if each}
         self.seeds = sorted(experiment.seeds)
         self.runs = [Run(self.dataset, model, seed) for model in self.models for seed in self.seeds]
         self.reduction = reduction_note(plan.config, experiment)
         self.note = _joined([self.reduction, fairness_note(plan.config, self.dataset, self.models)])
         splits = ["test"] if "test" in experiment.splits else experiment.splits
         self.shown = [*splits, *plan.config.families_of(experiment)]
-        self.tables = {SUMMARY: self.shown} | {table_name(part): [part] for part in self.shown}
+        self.tables = {SUMMARY: self.shown} | {
+            experiment.test_table if part == "test" else table_name(part): [part]
+            for part in self.shown
+        }
         self.views = {"test": list(splits), SUMMARY: self.shown}
         held_out = ordered_sets(splits)[-1]
         self.groups = {held_out: held_out} | dict.fromkeys(self.shown[len(splits) :], FAMILIES)
@@ -102,7 +112,12 @@ class Report:
 
     def _about(self, parts: list[str]) -> Settings:
         compare = [part for part in parts if is_the_papers(self.plan.config, self.dataset, part)]
-        return {"models": self.models, "compare": compare, "note": self.note}
+        return {
+            "models": self.models,
+            "compare": compare,
+            "activations": self.activations,
+            "note": self.note,
+        }
 
 
 def reports_of(plan: Plan) -> dict[str, Report]:
@@ -116,7 +131,9 @@ def reports_of(plan: Plan) -> dict[str, Report]:
 def study_errors(reports: dict[str, Report]) -> Settings:
     """All experiments' models meet in this table."""
     plan = reports[""].plan
-    notes = [report.reduction for report in reports.values()]
+    reduced = [report for report in reports.values() if report.reduction]
+    alike = len({report.reduction for report in reports.values()}) == 1
+    notes = [each.reduction if alike else f"{each.name}: {each.reduction}" for each in reduced]
     for dataset in dict.fromkeys(run.dataset for run in plan.runs):
         models = dict.fromkeys(run.model for run in plan.runs if run.dataset == dataset)
         notes.append(fairness_note(plan.config, dataset, list(models)))

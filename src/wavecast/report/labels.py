@@ -75,10 +75,13 @@ def _labelled_setups(model: str, setups: pd.DataFrame) -> pd.DataFrame:
             so_far = setups.duplicated(["model", *telling]).sum()
             if setups.duplicated(["model", *telling, column]).sum() < so_far:
                 telling.append(column)
+    # fno-relu reads as "FNO (relu)", unless that could be another variant's label.
+    all_prefixed = all(n.startswith(f"{model}-") for n in setups.get("variant", ()) if n)
     labels = []
     for _, setup in setups.iterrows():
         given = [column for column in telling if pd.notna(setup[column]) and setup[column] != ""]
         detail = ", ".join(_QUALIFIERS[column].format(setup[column]) for column in given)
+        detail = detail.removeprefix(f"{model}-") if all_prefixed else detail
         if detail.startswith(f"{model_label(model)}_"):  # a variant that names its model already
             labels.append(detail)
         else:

@@ -1,6 +1,6 @@
 """The published errors that ours are set beside.
 
-From Tables 3 and 5–16 of Lara Benitez et al., "Out-of-distributional risk bounds for neural
+From Tables 2–16 of Lara Benitez et al., "Out-of-distributional risk bounds for neural
 operators with applications to the Helmholtz equation", J. Comput. Phys. (2024).
 """
 
@@ -20,6 +20,7 @@ class Table(NamedTuple):
     smoothness: float
     speed_range: tuple[float, float]
     runs: list[tuple[float, ...]]
+    models: tuple[str, ...] = MODELS
 
 
 # fmt: off
@@ -94,14 +95,33 @@ TABLES = {
          (1.1049, 0.8957, 0.7825, 0.4096)],
     ),
 }
+# With no activation in the Fourier layers.
+IDENTITY_TABLE = Table(
+    4, (0.1, 0.1), 1.0, (1500, 5000),
+    [(0.873029, 0.219886, 0.107912, 0.096015, 0.130741),
+     (0.880681, 0.250052, 0.110204, 0.096212, 0.115885),
+     (0.885039, 0.212233, 0.119039, 0.099064, 0.105632),
+     (0.896779, 0.245763, 0.118050, 0.105330, 0.086690),
+     (0.878160, 0.233708, 0.112514, 0.111709, 0.108062),
+     (0.886912, 0.250634, 0.115919, 0.104147, 0.090379)],
+    ("fno", "fno_residual", "sfno", "sfno_eps_v1", "sfno_eps_v2"),
+)
 # fmt: on
+BY_ACTIVATION = {"gelu": TABLES, "identity": {"test": IDENTITY_TABLE}}
+# Of all the layers between the lift and the projection, in millions (§4.2).
+PARAMETERS = {"fno": 1.5, "sfno": 1.5, "sfno_eps_v1": 1.5, "sfno_eps_v2": 8.1}
 
 
-def published_errors(test_set: str, model: str) -> list[float]:
-    """The error of each of the paper's runs; none where it has no such model or test set."""
-    if test_set not in TABLES or model not in MODELS:
-        return []
-    return [run[MODELS.index(model)] for run in TABLES[test_set].runs]
+def published_table(test_set: str, model: str, activation: str = "gelu") -> Table | None:
+    """The paper's table that holds this model, with this activation, on this test set."""
+    table = BY_ACTIVATION.get(activation, {}).get(test_set)
+    return table if table and model in table.models else None
+
+
+def published_errors(test_set: str, model: str, activation: str = "gelu") -> list[float]:
+    """The error of each of the paper's runs; none where it has no such table."""
+    table = published_table(test_set, model, activation)
+    return [run[table.models.index(model)] for run in table.runs] if table else []
 
 
 def is_published(

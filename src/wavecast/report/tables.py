@@ -3,32 +3,41 @@
 Both writers take the errors of one data set, from `errors.mean_errors`, and these arguments:
 
     stem: The path less its suffix; .csv, .md and .tex are added.
-    compare: The test sets that are the paper's (see `published.is_published`).
+    compare, activations: What has a counterpart in the paper; see `comparison.Comparison`.
     note: A sentence shown in all three formats, such as how the run was reduced.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import pandas as pd
 
+from wavecast.report.comparison import Comparison
 from wavecast.report.labels import labelled, ordered_sets, set_label
 from wavecast.report.markup import TextTable
-from wavecast.report.published import CREDIT, TABLES, published_errors
+from wavecast.report.published import CREDIT
 from wavecast.report.table_files import ABSENT, error_text, write_table
 
 
 def write_set_table(
-    errors: pd.DataFrame, test_set: str, stem: str | Path, *, compare: Collection[str], note: str
+    errors: pd.DataFrame,
+    test_set: str,
+    stem: str | Path,
+    *,
+    compare: Collection[str],
+    note: str,
+    activations: Mapping[str, str] | None = None,
 ) -> None:
-    """One test set, laid out as Tables 3, 6–11 and 13–16: a row a run, a column a model."""
+    """One test set, laid out as Tables 3, 4, 6–11 and 13–16: a row a run, a column a model."""
     if test_set not in (known := ordered_sets(errors["test_set"])):
         raise ValueError(f"No model was evaluated on {test_set!r}. The errors cover {known}.")
-    runs = _runs_beside_published(errors[errors["test_set"] == test_set], compare)
+    errors = labelled(errors[errors["test_set"] == test_set])
+    paper = Comparison(errors, compare, activations)
+    runs = _runs_beside_published(errors, paper)
     means = _means(runs)
     caption = f"Mean relative L² error: {set_label(test_set)}, {_sample_count(runs)}."
-    if runs["published"].notna().any():
-        caption += f" Paper: Table {TABLES[test_set].number} of {CREDIT}; its seeds are not ours."
+    if tables := " and ".join(f"Table {number}" for number in paper.table_numbers(test_set)):
+        caption += f" Paper: {tables} of {CREDIT}; its seeds are not ours."
 
     groups = _groups(runs)
     rows = [[str(run), *_cells(cells, groups)] for run, cells in runs.groupby("run")]
@@ -37,10 +46,16 @@ def write_set_table(
 
 
 def write_ood_table(
-    errors: pd.DataFrame, stem: str | Path, *, compare: Collection[str], note: str
+    errors: pd.DataFrame,
+    stem: str | Path,
+    *,
+    compare: Collection[str],
+    note: str,
+    activations: Mapping[str, str] | None = None,
 ) -> None:
     """The summary: a row a test set, a column a model, each error a mean over the runs."""
-    means = _means(_runs_beside_published(errors, compare))
+    errors = labelled(errors)
+    means = _means(_runs_beside_published(errors, Comparison(errors, compare, activations)))
     caption = (
         "Mean relative L² error in and out of distribution, without retraining, over "
         f"{_span(means['runs'], 'run')} of each model and {_sample_count(means)} a test set."
@@ -56,14 +71,14 @@ def write_ood_table(
     write_table(means, TextTable(caption, note, "Test set", [*groups.items()], rows, []), stem)
 
 
-def _runs_beside_published(errors: pd.DataFrame, compare: Collection[str]) -> pd.DataFrame:
+def _runs_beside_published(errors: pd.DataFrame, paper: Comparison) -> pd.DataFrame:
     """Number each model's runs by seed, and pair ours with the paper's of the same number."""
-    errors = labelled(errors).sort_values("seed")
+    errors = errors.sort_values("seed")
     parts = []
     for test_set in ordered_sets(errors["test_set"]):
         for label, ours in errors[errors["test_set"] == test_set].groupby("label"):
             model = ours["model"].iloc[0]
-            theirs = published_errors(test_set, model) if test_set in compare else []
+            theirs = paper.errors(test_set, str(label))
             part = ours[["seed", "samples", "rel_l2"]].reset_index(drop=True)
             part = part.join(pd.Series(theirs, name="published", dtype=float), how="outer")
             parts.append(

@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 
 from wavecast.report.csv_files import read_csv, write_csv
-from wavecast.report.errors import mean_errors
+from wavecast.report.errors import KEY_COLUMNS, mean_errors
 
 
 def run(settings: dict[str, Any], *, samples: list[Path], table: Path) -> None:
     errors = pd.concat(mean_errors(read_csv(file)) for file in samples)
-    write_csv(errors, table, settings["note"])
+    # An experiment that is scored apart may share a run with another.
+    write_csv(errors.drop_duplicates(KEY_COLUMNS), table, settings["note"])

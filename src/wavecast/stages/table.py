@@ -10,8 +10,9 @@ from wavecast.stages.sample_errors import read_sample_errors
 
 def run(settings: dict[str, Any], *, samples: list[Path], files: list[Path]) -> None:
     errors = mean_errors(read_sample_errors(samples, settings["models"]))
-    stem, compare, note = files[0].with_suffix(""), settings["compare"], settings["note"]
+    stem = files[0].with_suffix("")
+    about = {key: settings[key] for key in ("compare", "activations", "note")}
     if settings["summary"]:
-        write_ood_table(errors, stem, compare=compare, note=note)
+        write_ood_table(errors, stem, **about)
     else:
-        write_set_table(errors, errors["test_set"].iloc[0], stem, compare=compare, note=note)
+        write_set_table(errors, errors["test_set"].iloc[0], stem, **about)

@@ -9,5 +9,5 @@ from wavecast.stages.sample_errors import read_sample_errors
 
 def run(settings: dict[str, Any], *, samples: list[Path], files: list[Path]) -> None:
     errors = read_sample_errors(samples, settings["models"])
-    stem = files[0].with_suffix("")
-    plot_violins(errors, stem, compare=settings["compare"], note=settings["note"])
+    about = {key: settings[key] for key in ("compare", "activations", "note")}
+    plot_violins(errors, files[0].with_suffix(""), **about)

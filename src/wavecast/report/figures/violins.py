@@ -1,6 +1,6 @@
 """Violin plots of per-sample errors."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
 
+from wavecast.report.comparison import Comparison
 from wavecast.report.figures.style import (
     colours,
     panel_grid,
@@ -20,7 +20,6 @@ from wavecast.report.figures.style import (
     saved_figure,
 )
 from wavecast.report.labels import labelled, ordered_sets, set_label
-from wavecast.report.published import published_errors
 
 BINS = 120
 OUR_RUNS: dict[str, Any] = {
@@ -35,24 +34,29 @@ PAPER_RUNS: dict[str, Any] = {"marker": "^", "ms": 5, "mec": "black", "mew": 0.6
 
 
 def plot_violins(
-    sample_errors: pd.DataFrame, stem: str | Path, *, compare: Collection[str], note: str
+    sample_errors: pd.DataFrame,
+    stem: str | Path,
+    *,
+    compare: Collection[str],
+    note: str,
+    activations: Mapping[str, str] | None = None,
 ) -> None:
     """A panel for each test set in the frame and a violin for each model, on one error scale.
 
     Args:
         sample_errors: Per-sample errors of one data set, as `errors.mean_errors` takes them.
         stem: The path less its suffix; .png and .pdf are added.
-        compare: The test sets that are the paper's, whose published errors are marked.
+        compare, activations: Whose published errors are marked; see `comparison.Comparison`.
         note: A sentence shown under the title, such as how the run was reduced.
     """
     errors = labelled(sample_errors)
     colour_of = colours(errors)
-    model_of = errors.groupby("label")["model"].first()
+    paper = Comparison(errors, compare, activations)
     test_sets = ordered_sets(errors["test_set"].unique())
     published = {
-        (test_set, label): published_errors(test_set, model) if test_set in compare else []
+        (test_set, label): paper.errors(test_set, label)
         for test_set in test_sets
-        for label, model in model_of.items()
+        for label in colour_of
     }
     limits = positive_limits(np.concatenate([errors["rel_l2"], *published.values()]))
 
@@ -115,4 +119,5 @@ def log_density(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArr
     density, edges = np.histogram(logs, BINS, (logs.min() - 1e-3, logs.max() + 1e-3), density=True)
     bandwidth = max(logs.std() * len(logs) ** -0.2 / (edges[1] - edges[0]), 1.0)  # Scott's rule
     centres = (edges[:-1] + edges[1:]) / 2
-    return np.exp(centres), gaussian_filter1d(density, bandwidth, mode="constant")
+    kernel = np.exp(-0.5 * (np.subtract.outer(range(BINS), range(BINS)) / bandwidth) ** 2)
+    return np.exp(centres), kernel @ density / (bandwidth * np.sqrt(2 * np.pi))
