@@ -15,6 +15,15 @@ def relative_error(prediction: Tensor, truth: Tensor, order: float = 2) -> Tenso
     return error / torch.linalg.vector_norm(truth.flatten(1), order, dim=1)
 
 
+def far_error(prediction: Tensor, truth: Tensor, distances: Tensor) -> Tensor:
+    """The relative L² error over the farther half of a sample's values, by their `distances`.
+
+    Most of a survey's norm is the direct wave beside each source, which any model gets right.
+    """
+    far = distances >= distances.median()
+    return relative_error(prediction * far, truth * far)
+
+
 def wavefield_errors(prediction: Tensor, truth: Tensor) -> dict[str, Tensor]:
     """The errors reported for complex wavefields. `rel_magnitude` ignores the phase."""
     return {

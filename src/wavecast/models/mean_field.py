@@ -29,7 +29,9 @@ class MeanField(Operator):
 
     def forward(self, speed: Tensor) -> Tensor:
         # The product gives the answer its batch, and a gradient in the speed: zero.
-        return self.mean + 0 * speed[:, :1]
+        zero = 0 * speed[:, :1]
+        # Until it is prepared, it answers on the speed's grid.
+        return self.mean + (zero if self.mean.shape[1:] == (1, 1) else zero[..., :1, :1])
 
 
 def _take_stored_shape(

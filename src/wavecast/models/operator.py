@@ -2,7 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+import torch
 from torch import Tensor, nn
+
+
+def as_channels(pressure: Tensor, *, real_part: bool) -> Tensor:
+    """Complex (batch, sources, ...) as a model answers: each source's real, then imaginary part."""
+    return pressure.real if real_part else torch.view_as_real(pressure).movedim(-1, 2).flatten(1, 2)
 
 
 class Operator(nn.Module):

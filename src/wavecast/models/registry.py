@@ -7,6 +7,9 @@ from math import inf, isfinite
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from wavecast.arguments import checked_whole, choices
 from wavecast.survey import checked_positions, checked_positive
 
@@ -22,6 +25,8 @@ class Model(NamedTuple):
     defaults: Mapping[str, Any]
     knows_equation: bool = False  # else it has only the examples to go by
     estimates_error: bool = False
+    # The kinds of task that it can learn: whole wavefields, or surveys on a line of receivers.
+    tasks: tuple[str, ...] = ("wavefield",)
 
 
 _FOURIER = {
@@ -43,6 +48,17 @@ _BORN = {
     "sources": [[610.0, 10.0]],
     "amplitude": [1.0, 0.0],
     "output_shape": None,
+    "receivers": None,
+    "real_part": False,
+}
+_HYPERNEURAL = {
+    **{key: _SEQUENTIAL[key] for key in ("width", "modes", "padding", "activation", "expansion")},
+    "depth": (4,),
+    "drop_path": 0.0,
+    "extent": [1270.0, 1270.0],
+    "sources": [[20.0 * index, 10.0] for index in range(64)],
+    "receivers": [[10.0 * index, 30.0] for index in range(128)],
+    "real_part": False,
 }
 # The task gives these their values, so a config cannot.
 SET_BY_THE_DATA = (
@@ -53,18 +69,22 @@ SET_BY_THE_DATA = (
     "sources",
     "amplitude",
     "output_shape",
+    "receivers",
+    "real_part",
 )
 # born's kernel takes whole vectors along z, and whole tiles of each half along x.
 NODE_STEPS = (16, 8)
 
+_EITHER = ("wavefield", "survey")
 MODELS = {
     "fno": Model("fourier", _FOURIER),
     "fno_residual": Model("fourier", _FOURIER),
     "sfno": Model("fourier", _SEQUENTIAL),
     "sfno_eps_v1": Model("fourier", _SEQUENTIAL),
     "sfno_eps_v2": Model("fourier", {**_SEQUENTIAL, "depth": (3, 3, 9, 3), "drop_path": 0.3}),
-    "born": Model("born", _BORN, knows_equation=True, estimates_error=True),
-    "mean_field": Model("mean_field", {"in_channels": 1, "out_channels": 2}),
+    "born": Model("born", _BORN, knows_equation=True, estimates_error=True, tasks=_EITHER),
+    "mean_field": Model("mean_field", {"in_channels": 1, "out_channels": 2}, tasks=_EITHER),
+    "hyperneural": Model("hyperneural", _HYPERNEURAL, tasks=("survey",)),
 }
 
 
@@ -72,7 +92,7 @@ def build_model(name: str, **settings: Any) -> "Operator":
     """A freshly initialised `torch.nn.Module`; settings left out take the paper's values.
 
     By default it maps speeds in km/s, (batch, 1, nz, nx), to the pressure's real and imaginary
-    parts, (batch, 2, nz, nx).
+    parts, (batch, 2, nz, nx). `hyperneural` answers (batch, 2 × sources, 1, receivers).
     """
     settings = model_settings(name, **settings)
     return getattr(import_module(f"wavecast.models.{MODELS[name].module}"), name)(**settings)
@@ -113,6 +133,27 @@ def check_grid(shape: Sequence[int], *, modes: int, padding: int) -> None:
         raise ValueError(
             f"modes is {modes}, but a {nz} x {nx} grid with padding {padding} holds at most "
             f"{most}. Lower modes, or use a finer grid."
+        )
+
+
+def check_task(name: str, kind: str) -> None:
+    """Refuse a kind of task that the model cannot learn."""
+    if kind not in MODELS[name].tasks:
+        able = ", ".join(other for other, model in MODELS.items() if kind in model.tasks)
+        raise ValueError(f"{name} cannot learn a {kind}. Choose from {able}.")
+
+
+def check_lines(sources: ArrayLike, receivers: ArrayLike | None) -> None:
+    """Refuse rows of (x, z) that are not the two lines which hyperneural's matrices stand for."""
+    if receivers is None:
+        raise ValueError("hyperneural needs receivers: evenly spaced, at one depth.")
+    (source_x, source_z), (x, z) = np.transpose(sources), np.transpose(receivers)
+    if np.ptp(z) or not (x[0] < x[-1] and np.allclose(x, np.linspace(x[0], x[-1], len(x)))):
+        raise ValueError("hyperneural's receivers must be at one depth, in even steps along x.")
+    if np.ptp(source_z) or source_x.min() < x[0] or source_x.max() > x[-1]:
+        raise ValueError(
+            "hyperneural's sources must be at one depth, and within its receivers' span of x, "
+            f"{x[0]:g} to {x[-1]:g} m."
         )
 
 
@@ -165,6 +206,10 @@ def _shape(value: Any, name: str) -> list[int] | None:
     return None if value is None else _pair(partial(checked_whole, least=2), value, name)
 
 
+def _positions(value: Any, name: str) -> list[list[float]]:
+    return checked_positions(value, name, (inf, inf)).tolist()
+
+
 _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "width": partial(checked_whole, least=2),
     "modes": checked_whole,
@@ -179,7 +224,9 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "full_speed": _flag,
     "extent": partial(_pair, checked_positive),
     "frequency": checked_positive,
-    "sources": lambda value, name: checked_positions(value, name, (inf, inf)).tolist(),
+    "sources": _positions,
+    "receivers": lambda value, name: None if value is None else _positions(value, name),
+    "real_part": _flag,
     "amplitude": partial(_pair, _finite),
     "output_shape": _shape,
 }

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.acquisition import receiver_axes, receiver_positions
 from wavecast.datasets.format import SAMPLE, Coordinate, DamagedDataError, Variable
 from wavecast.datasets.reading import Store
 from wavecast.datasets.shards import overlapping_shards
@@ -54,6 +55,7 @@ def _coordinates(
 ) -> dict[str, Coordinate]:
     width, depth = survey["extent"]
     source_x, source_z = np.transpose(survey["sources"])
+    receiver_x, receiver_z = receiver_axes(survey)
     return {
         SAMPLE: sample_axis(samples),
         "z": metres(np.linspace(0, depth, speed_shape[0])),
@@ -61,8 +63,8 @@ def _coordinates(
         "source": Coordinate(np.arange(len(source_x)), {}),
         "source_x": metres(source_x, "source"),
         "source_z": metres(source_z, "source"),
-        "receiver_z": metres(np.linspace(0, depth, survey["wavefield_grid"][0])),
-        "receiver_x": metres(np.linspace(0, width, survey["wavefield_grid"][1])),
+        "receiver_z": metres(receiver_z),
+        "receiver_x": metres(receiver_x),
     }
 
 
@@ -70,16 +72,16 @@ def _wavefields(
     speed: NDArray[np.float32], coordinates: dict[str, Coordinate], settings: dict[str, Any]
 ) -> NDArray[np.complex128]:
     survey = settings["survey"]
-    x, z = np.meshgrid(coordinates["receiver_x"].values, coordinates["receiver_z"].values)
+    shape = [len(coordinates[axis].values) for axis in PRESSURE.dimensions]
     unit_response = solve(
         speed,
         spacing=(coordinates["x"].values[1], coordinates["z"].values[1]),
         frequency=survey["frequency"],
         sources=survey["sources"],
-        receivers=np.column_stack([x.ravel(), z.ravel()]),
+        receivers=receiver_positions(survey),
         **settings["solver"],
     )
-    return complex(*survey["amplitude"]) * unit_response.reshape(len(speed), -1, *x.shape)
+    return complex(*survey["amplitude"]) * unit_response.reshape(len(speed), *shape)
 
 
 def _donors(paths: dict[Path, range], settings: dict[str, Any]) -> Iterator[Store]:

@@ -1,8 +1,7 @@
 """Tasks: what a model is given, what it should answer, and how the answer is scored."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -10,9 +9,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from wavecast import grid, metrics
+from wavecast import metrics
+from wavecast.acquisition import check_real_amplitude
 from wavecast.models import MODELS
-from wavecast.survey import checked_positive, checked_sources
+from wavecast.models.operator import as_channels
+from wavecast.models.registry import check_task
+from wavecast.survey import checked_positions, checked_positive, checked_sources
+from wavecast.training.inputs import SPEED_INPUTS, speed_inputs
+
+type Points = tuple[tuple[float, float], ...]  # rows of (x, z) in m
 
 
 class Task(Protocol):
@@ -20,8 +25,10 @@ class Task(Protocol):
 
     variables: ClassVar[tuple[str, ...]]  # the stored arrays that `examples` reads
 
-    def examples(self, block: Mapping[str, NDArray[Any]]) -> tuple[dict[str, Tensor], Tensor]:
-        """Named inputs, and targets, from a block of stored samples."""
+    def examples(
+        self, block: Mapping[str, NDArray[Any]], names: Collection[str] | None = None
+    ) -> tuple[dict[str, Tensor], Tensor]:
+        """The named inputs (by default all), and targets, from a block of stored samples."""
 
     def decode(self, output: Tensor) -> Tensor:
         """A model's output in the layout and units of the stored answer."""
@@ -44,55 +51,60 @@ class WavefieldTask:
     """From the wave speed to the pressure of fixed sources at one frequency.
 
     Stored: `speed` (sample, z, x) in m/s, and complex `pressure` (sample, source, z, x), amplitude
-    included. Both grids span the domain, edges included. A model gets the speed in km/s: as
-    `speed`, reduced to the pressure's grid; as `restored_speed`, which is that alone, interpolated
-    back; or as `full_speed`. It answers with two channels a source: real part, imaginary part.
+    included. Both grids span the domain, edges included. A model gets the speed in km/s, in one of
+    the forms of `SPEED_INPUTS`. It answers with two channels a source: real part, imaginary part.
+    With `real_part` it answers with the first alone, and `decode` gives real values.
     """
 
+    kind: ClassVar[str] = "wavefield"
     variables: ClassVar[tuple[str, ...]] = ("speed", "pressure")
 
     extent: tuple[float, float]  # (x, z) in m
     frequency: float  # in Hz
-    sources: tuple[tuple[float, float], ...]  # rows of (x, z) in m
+    sources: Points
     amplitude: complex
     speed_shape: tuple[int, int]  # (nz, nx)
     receiver_shape: tuple[int, int]
     reduction: str = "mean"  # one of grid.REDUCTIONS
+    real_part: bool = False
 
     def __post_init__(self) -> None:
-        # Callers and JSON bring lists and NumPy values; plain tuples compare and serialise.
         width, depth = (checked_positive(side, "extent") for side in self.extent)
-        plain = {
-            "extent": (width, depth),
-            "frequency": checked_positive(self.frequency, "frequency"),
-            "sources": tuple(map(tuple, checked_sources(self.sources, (width, depth)).tolist())),
-            "amplitude": complex(self.amplitude),
-            "speed_shape": tuple(map(int, self.speed_shape)),
-            "receiver_shape": tuple(map(int, self.receiver_shape)),
-        }
-        for name, value in plain.items():
-            object.__setattr__(self, name, value)
+        self._set_plain(
+            extent=(width, depth),
+            frequency=checked_positive(self.frequency, "frequency"),
+            sources=_points(checked_sources(self.sources, (width, depth))),
+            amplitude=complex(self.amplitude),
+            speed_shape=tuple(map(int, self.speed_shape)),
+            receiver_shape=tuple(map(int, self.receiver_shape)),
+        )
         checked_positive(abs(self.amplitude), "The amplitude's magnitude")
+        if self.real_part:
+            check_real_amplitude(self.amplitude)
 
-    def inputs(self, speed: Tensor) -> dict[str, Tensor]:
+    def _set_plain(self, **values: Any) -> None:
+        # Callers and JSON bring lists and NumPy values; plain tuples compare and serialise.
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def input_shape(self) -> tuple[int, int]:
+        """The networks' grid."""
+        return self.receiver_shape
+
+    def inputs(self, speed: Tensor, names: Collection[str] | None = None) -> dict[str, Tensor]:
         """The model's inputs, from speeds (sample, z, x) in m/s on any grid over the domain."""
-        along_z, along_x = (
-            _input_matrix(*sizes, self.reduction).to(speed.device)
-            for sizes in zip(speed.shape[1:], self.speed_shape, self.receiver_shape, strict=True)
+        return speed_inputs(
+            speed,
+            SPEED_INPUTS if names is None else names,
+            stored=self.speed_shape,
+            reduced=self.input_shape,
+            reduction=self.reduction,
         )
-        full = speed.float()
-        back_z, back_x = (
-            _restoring_matrix(*sizes, self.reduction).to(speed.device)
-            for sizes in zip(self.speed_shape, self.receiver_shape, strict=True)
-        )
-        with torch.autocast(speed.device.type, enabled=False):
-            reduced = along_z @ full @ along_x.T
-            # Beside a sharp contrast, a spline could swing through zero.
-            restored = (back_z @ reduced @ back_x.T).maximum(reduced.amin((1, 2), True) / 2)
-        named = {"speed": reduced, "full_speed": full, "restored_speed": restored}
-        return {name: values.unsqueeze(1) / 1000 for name, values in named.items()}
 
-    def examples(self, block: Mapping[str, NDArray[Any]]) -> tuple[dict[str, Tensor], Tensor]:
+    def examples(
+        self, block: Mapping[str, NDArray[Any]], names: Collection[str] | None = None
+    ) -> tuple[dict[str, Tensor], Tensor]:
         shapes = {"speed": self.speed_shape, "pressure": (len(self.sources), *self.receiver_shape)}
         for name, shape in shapes.items():
             if block[name].shape[1:] != shape:
@@ -100,11 +112,12 @@ class WavefieldTask:
                     f"Each sample of {name} has shape {block[name].shape[1:]}, but the task is "
                     f"for {shape}. Use a data set with the model's grids and sources."
                 )
-        parts = np.stack([block["pressure"].real, block["pressure"].imag], 2, dtype=np.float32)
-        return self.inputs(torch.tensor(block["speed"])), torch.from_numpy(parts).flatten(1, 2)
+        pressure = torch.tensor(block["pressure"], dtype=torch.cfloat)
+        targets = as_channels(pressure, real_part=self.real_part).contiguous()
+        return self.inputs(torch.tensor(block["speed"]), names), targets
 
     def decode(self, output: Tensor) -> Tensor:
-        return torch.complex(output[:, 0::2], output[:, 1::2])
+        return output if self.real_part else torch.complex(output[:, 0::2], output[:, 1::2])
 
     def loss(self, output: Tensor, target: Tensor) -> Tensor:
         return metrics.relative_error(output, target)
@@ -113,37 +126,67 @@ class WavefieldTask:
         return metrics.wavefield_errors(self.decode(output), self.decode(target))
 
     def model_settings(self, model: str = "fno") -> dict[str, Any]:
-        fixed = {
+        if model not in MODELS:
+            return {}
+        check_task(model, self.kind)
+        return {key: value for key, value in self._fixed().items() if key in MODELS[model].defaults}
+
+    def _fixed(self) -> dict[str, Any]:
+        return {
             "in_channels": 1,
-            "out_channels": 2 * len(self.sources),
+            "out_channels": (1 if self.real_part else 2) * len(self.sources),
             "extent": self.extent,
             "frequency": self.frequency,
             "sources": self.sources,
             "amplitude": (self.amplitude.real, self.amplitude.imag),
             "output_shape": self.receiver_shape,
+            "real_part": self.real_part,
         }
-        taken = MODELS[model].defaults if model in MODELS else {}
-        return {key: value for key, value in fixed.items() if key in taken}
 
     def description(self) -> dict[str, Any]:
-        return {"kind": "wavefield", **asdict(self), "amplitude": repr(self.amplitude)}
+        fields = asdict(self) | {"amplitude": repr(self.amplitude)}
+        if not self.real_part:  # A checkpoint from before this key must still match its task.
+            del fields["real_part"]
+        return {"kind": self.kind, **fields}
 
 
-@lru_cache(maxsize=32)
-@torch.inference_mode(False)  # The cached tensors must also serve later calls that need gradients.
-def _input_matrix(given: int, stored: int, reduced: int, reduction: str) -> Tensor:
-    # Going through the stored grid shows the model a medium as it would have seen it in training.
-    to_stored = grid.resampling_matrix(given, stored)
-    return torch.from_numpy(grid.reduction_matrix(stored, reduced, reduction) @ to_stored).float()
+@dataclass(frozen=True, kw_only=True)
+class SurveyTask(WavefieldTask):
+    """The same, recorded on a line: `receiver_shape` is (1, receivers)."""
+
+    kind: ClassVar[str] = "survey"
+
+    receivers: Points
+    network_shape: tuple[int, int]  # (nz, nx) of the reduced speed
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set_plain(
+            receivers=_points(checked_positions(self.receivers, "receivers", self.extent)),
+            network_shape=tuple(map(int, self.network_shape)),
+        )
+        if self.receiver_shape != (line := (1, len(self.receivers))):
+            raise ValueError(f"receiver_shape is {self.receiver_shape}, but must be {line}.")
+
+    @property
+    def input_shape(self) -> tuple[int, int]:
+        return self.network_shape
+
+    def errors(self, output: Tensor, target: Tensor) -> dict[str, Tensor]:
+        apart = np.array(self.sources)[:, None, None] - np.array(self.receivers)
+        distances = output.new_tensor(np.linalg.norm(apart, axis=-1))
+        far = metrics.far_error(self.decode(output), self.decode(target), distances)
+        return super().errors(output, target) | {"rel_far": far}
+
+    def _fixed(self) -> dict[str, Any]:
+        return super()._fixed() | {"output_shape": None, "receivers": self.receivers}
 
 
-@lru_cache(maxsize=32)
-@torch.inference_mode(False)
-def _restoring_matrix(stored: int, reduced: int, reduction: str) -> Tensor:
-    return torch.from_numpy(grid.restoring_matrix(stored, reduced, reduction)).float()
+def _points(rows: NDArray[np.float64]) -> Points:
+    return tuple((x, z) for x, z in rows.tolist())
 
 
-TASKS: dict[str, Any] = {"wavefield": WavefieldTask}
+TASKS: dict[str, Any] = {task.kind: task for task in (WavefieldTask, SurveyTask)}
 
 
 def task_from(description: Mapping[str, Any]) -> Task:

@@ -18,9 +18,9 @@ from wavecast.models.born.medium import Medium, medium_on
 from wavecast.models.born.refinement import in_doubt, needs_nodes, needs_stages, refined, run_stages
 from wavecast.models.born.schedule import BOLDNESS_IN_USE, WEIGHTS_PER_STAGE, stage_table
 from wavecast.models.born.stages import residual_of
-from wavecast.models.operator import Operator
+from wavecast.models.operator import Operator, as_channels
 from wavecast.models.registry import NODE_STEPS
-from wavecast.survey import checked_sources
+from wavecast.survey import checked_positions, checked_sources
 
 # The grids to try, as multiples of the model's own nodes along each axis.
 REFINEMENTS = (1, 1.5, 2, 2.5)
@@ -55,6 +55,8 @@ class Born(Operator):
         sources: Sequence[Sequence[float]],
         amplitude: Sequence[float],
         output_shape: Sequence[int] | None,
+        receivers: Sequence[Sequence[float]] | None,
+        real_part: bool,
     ):
         super().__init__()
         self.full_speed = full_speed
@@ -62,6 +64,10 @@ class Born(Operator):
         self.nodes, self.extent, self.frequency = nodes, (extent[0], extent[1]), frequency
         self.sources, self.amplitude = checked_sources(sources, self.extent), complex(*amplitude)
         self.output_shape = None if output_shape is None else tuple(output_shape)
+        self.receivers = (
+            None if receivers is None else checked_positions(receivers, "receivers", self.extent)
+        )
+        self.real_part = real_part
         self.weights = nn.Parameter(torch.zeros(depth, WEIGHTS_PER_STAGE))
 
     def forward(self, speed: Tensor) -> Tensor:
@@ -83,7 +89,9 @@ class Born(Operator):
             samples = slice(start, start + size)
             output, estimates = self._channels(speed[samples], assess=True)
             # A sample's error is taken over all of its sources, so the strong ones count most.
-            energies = output.detach().unflatten(1, (-1, 2)).flatten(2).square().sum(2)
+            energies = (
+                output.detach().unflatten(1, (len(self.sources), -1)).flatten(2).square().sum(2)
+            )
             yield samples, output, ((estimates**2 * energies).sum(1) / energies.sum(1)).sqrt()
 
     def _channels(self, speed: Tensor, *, assess: bool) -> tuple[Tensor, Tensor]:
@@ -97,12 +105,13 @@ class Born(Operator):
             1000 * speed[:, 0].float(),
             self.frequency,
             self.sources,
-            self.output_shape or shape,
+            self.output_shape or shape if self.receivers is None else self.receivers,
             spacing=min(self.extent[0] / (shape[1] - 1), self.extent[1] / (shape[0] - 1)),
             assess=assess,
         )
-        parts = torch.view_as_real(self.amplitude * pressure)
-        return parts.movedim(-1, 2).flatten(1, 2), estimates
+        if self.receivers is not None:
+            pressure = pressure.unsqueeze(2)
+        return as_channels(self.amplitude * pressure, real_part=self.real_part), estimates
 
     def wavefields(
         self,
