@@ -1,10 +1,13 @@
 # yaml-language-server: $schema=schema.json
 #
-# The 15 Hz study of Lara Benitez et al., J. Comput. Phys. 2024, at full size.
+# The experiments of Lara Benitez et al., J. Comput. Phys. 2024, at full size.
 # A preset given with --configfile overrides these keys; docs/configuration.md explains each.
 
 study: paper
-run: [helmholtz_15hz]
+# A preset inherits neither list: by default it runs helmholtz_15hz, and no analysis.
+run:
+  [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
+   ablation_identity, ablation_relu, ablation_leaky_relu]
 
 experiments:
   helmholtz_15hz:
@@ -14,6 +17,41 @@ experiments:
       [sfno_eps_v2, sfno_eps_v1, sfno, fno_residual, fno,
        born, born_coarse, born_untrained, mean_field]
     seeds: [1, 2, 3, 4, 5, 6]
+
+  helmholtz_12hz: &other_frequency # App. E.5
+    dataset: 12hz
+    models: [sfno_eps_v2, sfno_eps_v1, sfno, fno]
+    seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9]
+    splits: [test]
+    families: []
+    outputs: [dataset, tables, violins, wavefields, curves]
+    test_table: table_12hz
+  helmholtz_7hz: # App. E.4
+    <<: *other_frequency
+    dataset: 7hz
+    test_table: table_7hz
+
+  ablation_identity: &ablation # §4.6
+    dataset: 15hz
+    models:
+      [sfno_eps_v2-identity, sfno_eps_v1-identity, sfno-identity, fno_residual-identity,
+       fno-identity]
+    seeds: [1, 2, 3, 4, 5, 6]
+    splits: [test]
+    families: []
+    scored_apart: true
+    outputs: [tables, violins, curves]
+    test_table: table_4
+  ablation_relu:
+    <<: *ablation
+    models: [sfno_eps_v2-relu, sfno_eps_v1-relu, sfno-relu, fno_residual-relu, fno-relu]
+    test_table: table_relu
+  ablation_leaky_relu:
+    <<: *ablation
+    models:
+      [sfno_eps_v2-leaky_relu, sfno_eps_v1-leaky_relu, sfno-leaky_relu, fno_residual-leaky_relu,
+       fno-leaky_relu]
+    test_table: table_leaky_relu
 
 datasets:
   15hz:
@@ -25,6 +63,25 @@ datasets:
     frequency: 15 # Hz
     sources: [[610, 10]] # x and z, m
     amplitude: [1.27, -1.27] # real and imaginary parts
+  # Of these two, the paper gives only the 40,000 samples in all. The splits are ours.
+  12hz:
+    family: training
+    samples: {train: 25000, validation: 5000, test: 10000}
+    extent: [1270, 1270]
+    speed_grid: [128, 128]
+    wavefield_grid: [64, 64]
+    frequency: 12
+    sources: [[610, 10]]
+    amplitude: [0.62, -1.45]
+  7hz:
+    family: training_7hz
+    samples: {train: 25000, validation: 5000, test: 10000}
+    extent: [3810, 3810]
+    speed_grid: [128, 128]
+    wavefield_grid: [128, 128]
+    frequency: 7
+    sources: [[2910, 3050]] # our reading of Fig. E.28: the paper gives no position
+    real_part: true
 
 speeds:
   seed: 0
@@ -33,6 +90,7 @@ speeds:
 # Lengths are [x, z], as fractions of each side. Speeds are in m/s.
 training_families:
   training: {lengths: [0.10, 0.10], smoothness: 1, speed_range: [1500, 5000]}
+  training_7hz: {lengths: [0.10, 0.10], smoothness: 1, speed_range: [1500, 3000]}
 
 families:
   family_1: {lengths: [0.20, 0.20], smoothness: 1, speed_range: [1500, 5000]}
@@ -56,6 +114,23 @@ models:
   sfno: {width: 36, modes: 12, depth: 4}
   sfno_eps_v1: {width: 36, modes: 12, depth: 4}
   sfno_eps_v2: {width: 36, modes: 12, depth: [3, 3, 9, 3], drop_path: 0.3}
+  # The ablations change the Fourier layers' activation. As in the authors' code, the MLPs follow,
+  # but keep GELU under the identity.
+  fno-identity: {model: fno, activation: identity}
+  fno_residual-identity: {model: fno_residual, activation: identity}
+  sfno-identity: {model: sfno, activation: identity}
+  sfno_eps_v1-identity: {model: sfno_eps_v1, activation: identity}
+  sfno_eps_v2-identity: {model: sfno_eps_v2, activation: identity}
+  fno-relu: {model: fno, activation: relu}
+  fno_residual-relu: {model: fno_residual, activation: relu}
+  sfno-relu: {model: sfno, activation: relu}
+  sfno_eps_v1-relu: {model: sfno_eps_v1, activation: relu}
+  sfno_eps_v2-relu: {model: sfno_eps_v2, activation: relu}
+  fno-leaky_relu: {model: fno, activation: leaky_relu}
+  fno_residual-leaky_relu: {model: fno_residual, activation: leaky_relu}
+  sfno-leaky_relu: {model: sfno, activation: leaky_relu}
+  sfno_eps_v1-leaky_relu: {model: sfno_eps_v1, activation: leaky_relu}
+  sfno_eps_v2-leaky_relu: {model: sfno_eps_v2, activation: leaky_relu}
   # The rest are not the paper's. born has few weights, so it takes few samples and large steps.
   born:
     training:

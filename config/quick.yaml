@@ -4,29 +4,54 @@
 # The paper's learn little beyond the mean wavefield: the run tests the workflow and ranks no models.
 
 study: quick
+run:
+  [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
+   ablation_identity, ablation_relu, ablation_leaky_relu]
 
 experiments:
-  helmholtz_15hz:
-    seeds: [1]
+  helmholtz_15hz: {seeds: [1]}
+  helmholtz_12hz: &few {seeds: [1], outputs: [dataset, tables, violins, wavefields]}
+  helmholtz_7hz: *few
+  ablation_identity: {seeds: [1], outputs: [tables, violins]}
+  # These two share the 15 Hz experiment's evaluation job, which saves starting two more.
+  ablation_relu: &shared {seeds: [1], outputs: [tables, violins], scored_apart: false}
+  ablation_leaky_relu: *shared
 
 datasets:
   15hz:
-    samples: {train: 256, validation: 16, test: 32, per_family: 8}
+    samples: {train: 128, validation: 8, test: 16, per_family: 4}
+  12hz:
+    samples: {train: 16, validation: 8, test: 16}
+  7hz:
+    samples: {train: 8, validation: 2, test: 4}
 
 models:
-  fno: {width: 12, modes: 10, depth: 3}
-  fno_residual: {width: 12, modes: 10, depth: 3}
-  sfno: {width: 12, modes: 10, depth: 3}
-  sfno_eps_v1: {width: 12, modes: 10, depth: 3}
+  fno: &small {width: 12, modes: 10, depth: 3}
+  fno_residual: *small
+  sfno: *small
+  sfno_eps_v1: *small
   sfno_eps_v2: {width: 12, modes: 10, depth: [2, 2]}
-  born:
+  fno-identity: &brief
+    {width: 12, modes: 10, depth: 2, training: {epochs: 1, max_training_samples: 32}}
+  fno_residual-identity: *brief
+  sfno-identity: *brief
+  sfno_eps_v1-identity: *brief
+  sfno_eps_v2-identity: *brief
+  fno-relu: *brief
+  fno_residual-relu: *brief
+  sfno-relu: *brief
+  sfno_eps_v1-relu: *brief
+  sfno_eps_v2-relu: *brief
+  fno-leaky_relu: *brief
+  fno_residual-leaky_relu: *brief
+  sfno-leaky_relu: *brief
+  sfno_eps_v1-leaky_relu: *brief
+  sfno_eps_v2-leaky_relu: *brief
+  born: &born
     depth: 16
     nodes: [32, 32]
     training: {epochs: 1, batch_size: 4, learning_rate: 1.5e-2, decay_every: 1}
-  born_coarse:
-    depth: 16
-    nodes: [32, 32]
-    training: {epochs: 1, batch_size: 4, learning_rate: 1.5e-2, decay_every: 1}
+  born_coarse: *born
   born_untrained: {depth: 16, nodes: [32, 32]}
 
 training:
@@ -36,9 +61,9 @@ training:
   decay_every: 3
 
 timing:
-  samples: 10
+  samples: 4
   rounds: 1
-  tolerances: [0.1, 0.01, 1.0e-3]
+  tolerances: [0.1, 0.01]
 
 compute:
   shard_size: 128

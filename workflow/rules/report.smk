@@ -123,7 +123,19 @@ rule wavefields:
         mem_mb=1000,
         runtime=10,
     shell:
-        STAGE
+        STAGE.replace("{rule}", "wavefields")
+
+
+use rule wavefields as imaginary_parts with:
+    input:
+        examples=lambda w: scores(reports[w.folder], reports[w.folder].shown, suffix=".npz")[0],
+    output:
+        files=in_formats("figures/{folder}imaginary_parts", FIGURE_FORMATS),
+    log:
+        LOGS + "/report/{folder}imaginary_parts.log",
+    params:
+        settings=tracked(lambda folder: reports[folder].wavefields(reports[folder].shown[0], True)),
+        arguments=untracked(),
 
 
 rule estimates:

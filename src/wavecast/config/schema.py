@@ -14,7 +14,18 @@ from wavecast.config.section import Section
 
 Split = Literal["train", "validation", "test"]
 Analysis = Literal["landscapes", "bounds", "inversion"]
-Output = Literal["summary", "tables", "violins", "curves", "wavefields", "costs", "estimates"]
+Output = Literal[
+    "summary",
+    "tables",
+    "violins",
+    "curves",
+    "wavefields",
+    "costs",
+    "estimates",
+    "dataset",
+    "architectures",
+    "families",
+]
 Names = Annotated[list[kind.Name], kind.Distinct]
 
 

@@ -37,6 +37,8 @@ WAVEFIELDS = (
     "prediction (real parts) lie over the wave speed and the size of each error, on a logarithmic "
     "scale. Panels share their colour limits, and the field saturates near the source (star)."
 )
+IMAGINARY_STEM = "figures/imaginary_parts"
+IMAGINARY = "The same samples and errors as in the figure of real parts."
 COST_TABLE = (
     "Each model's error and CPU time a sample, beside the solver's time at that same error. A "
     "model is repaid once the time that it has saved equals that spent on its data and training."
@@ -93,6 +95,9 @@ def exhibits_of(report: Report, folder: str) -> Iterator[Exhibit]:
             exhibit("tables/error_estimates", "errors", "Quality of the estimates", ESTIMATE_TABLE),
         ],
     }
+    if not report.data.real_part:
+        title = f"Imaginary parts: {set_label(report.shown[0])}"
+        by_kind["wavefields"].insert(1, exhibit(IMAGINARY_STEM, "wavefields", title, IMAGINARY))
     for kind, exhibits in by_kind.items():
         if kind in report.outputs and (kind != "estimates" or report.estimating):
             yield from exhibits
@@ -119,11 +124,12 @@ def _paper_numbers(report: Report) -> dict[str, str]:
     if problem and activation == "gelu":
         numbers["figures/violins_test"] = PROBLEMS[problem].violins
         numbers["figures/wavefields_test"] = PROBLEMS[problem].wavefields
-    if problem == "15hz":
+        numbers[IMAGINARY_STEM] = PROBLEMS[problem].imaginary_parts
+    if problem == "15hz" and not report.data.real_part:
         published = BY_ACTIVATION.get(activation, {})
         for name, (part, *_) in report.tables.items():
             if name != SUMMARY and part in published:
-                numbers[f"tables/{name}"] = f"Table {published[part].number}"
+                numbers[f"tables/{name}"] = published[part].name
         if activation == "gelu":
             numbers |= {f"figures/wavefields_{part}": n for part, n in FAMILY_FIGURES.items()}
         elif activation:

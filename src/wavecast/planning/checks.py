@@ -11,6 +11,7 @@ from wavecast.models.registry import SET_BY_THE_DATA
 from wavecast.planning.dataset_checks import dataset_faults, unfit_models
 from wavecast.planning.family_checks import family_faults, unfit_families
 from wavecast.planning.refusals import refusal
+from wavecast.report.published import table_name
 from wavecast.solver_options import Options
 
 
@@ -40,11 +41,21 @@ def _names(config: Config) -> Iterator[str]:
         yield from unknown(f"experiments.{name}.dataset", [experiment.dataset], "datasets")
         yield from unknown(f"experiments.{name}.models", experiment.models, "models")
         yield from unknown(f"experiments.{name}.families", experiment.families or [], "families")
+        yield from _test_table(name, experiment.test_table, config)
     if "shards" in config.datasets:
         yield "datasets.shards has the name of the folder that holds the shards. Rename it."
     for name in config.families:
         if name in get_args(Split):
             yield f"families.{name} has the name of a split. Rename it."
+
+
+def _test_table(experiment: str, name: str, config: Config) -> Iterator[str]:
+    taken = {"table_2", "table_5", "table_12", *map(table_name, config.families)}
+    if name in taken or not name.startswith("table_"):
+        yield (
+            f"experiments.{experiment}.test_table is {name}, but must start with table_ and be no "
+            "other table's name."
+        )
 
 
 def _solver(config: Config) -> Iterator[str]:

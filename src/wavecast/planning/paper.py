@@ -3,16 +3,23 @@
 from typing import Any, NamedTuple
 
 from wavecast.config import Config
+from wavecast.config.datasets import Line
+from wavecast.config.families import MaternFamily
 from wavecast.config.schema import Experiment, Solver
 from wavecast.models import model_depth, model_settings
 from wavecast.report.published import is_published
 
 GEOMETRY: dict[str, Any] = {
     "extent": (1270, 1270),
-    "sources": [(610, 10)],
     "speed_grid": (128, 128),
     "wavefield_grid": (64, 64),
+    "real_part": False,
 }
+# The sources and receivers of the experiments that have published errors.
+ACQUISITIONS = [
+    ([(610, 10)], None),
+    (Line(x=(0, 1260), z=10, count=64).points(), Line(x=(0, 1270), z=30, count=128)),
+]
 SAMPLES = {
     "train": "training samples",
     "validation": "validation samples",
@@ -31,21 +38,22 @@ class Problem(NamedTuple):
     dataset_figure: str = ""
     violins: str = ""
     wavefields: str = ""
+    imaginary_parts: str = ""
 
 
 # The paper gives only the total for 12 and 7 Hz, so those splits are ours.
 PROBLEMS = {
-    "15hz": Problem((25_000, 5_000, 20_000), 6, 64, "Fig. 4", "Fig. 7", "Figs. 6 and E.33"),
-    "12hz": Problem((25_000, 5_000, 10_000), 9, 64, "", "Fig. E.31", "Fig. E.32"),
+    "15hz": Problem((25_000, 5_000, 20_000), 6, 64, "Fig. 4", "Fig. 7", "Fig. 6", "Fig. E.33"),
+    "12hz": Problem((25_000, 5_000, 10_000), 9, 64, "", "Fig. E.31", "Fig. E.32", "Fig. E.32"),
     "7hz": Problem((25_000, 5_000, 10_000), 9, 128, "Fig. E.28", "Fig. E.29", "Fig. E.30"),
-    "survey": Problem((40_000, 5_000, 5_000), 1, 0, "Fig. 5"),
+    "survey": Problem((40_000, 5_000, 5_000), 1, 64, "Fig. 5"),
 }
 
 
 def problem_of(config: Config, dataset: str) -> str | None:
     """The key of PROBLEMS that a data set poses, by its settings and on whatever grids."""
     entry = config.datasets[dataset]
-    key = entry.frequency, entry.extent[0], entry.extent[1], len(entry.sources) > 1
+    key = entry.frequency, entry.extent[0], entry.extent[1], entry.receivers is not None
     return {
         (15, 1270, 1270, False): "15hz",
         (12, 1270, 1270, False): "12hz",
@@ -71,10 +79,11 @@ def is_the_papers(config: Config, dataset: str, part: str) -> bool:
     trained_on = config.training_families[entry.family]
     return (
         entry.model_dump(include=set(GEOMETRY)) == GEOMETRY
-        and not entry.task()  # the whole complex wavefield
+        and (entry.sources, entry.receivers) in ACQUISITIONS
         and config.speeds.convention == "published"
         and all(
-            is_published(name, frequency=entry.frequency, **law.model_dump())
+            isinstance(law, MaternFamily)
+            and is_published(name, frequency=entry.frequency, **law.model_dump())
             for name, law in (("test", trained_on), (part, config.families.get(part, trained_on)))
         )
     )
@@ -85,7 +94,8 @@ def reduction_note(config: Config, experiment: Experiment) -> str:
     dataset = config.datasets[experiment.dataset]
     paper = PROBLEMS[problem_of(config, experiment.dataset) or "15hz"]
     # Other models have no size in the paper to fall short of.
-    models = [name for name in experiment.models if config.architecture(name) in ARCHITECTURES]
+    papers = (*ARCHITECTURES, "hyperneural")
+    models = [name for name in experiment.models if config.architecture(name) in papers]
     samples = dataset.samples.model_dump()
     for name in models:
         for split, count in config.samples_of(experiment.dataset, name).items():

@@ -11,6 +11,7 @@ from wavecast.report.labels import FAMILIES, ordered_entries, ordered_sets
 from wavecast.report.published import table_name
 
 SUMMARY = "ood"
+REAL_PART = "Errors are those of the real part alone."
 
 
 class Report:
@@ -27,13 +28,19 @@ class Report:
     def __init__(self, plan: Plan, name: str):
         self.plan, experiment = plan, plan.config.experiments[name]
         self.name, self.dataset, self.models = name, experiment.dataset, experiment.models
-        self.outputs, self.scored_in = experiment.outputs, scoring_folder(plan.config, name)
+        self.data = plan.config.datasets[self.dataset]
+        # A survey has no wavefield, and the rules of surveys draw what it has.
+        self.outputs = [
+            k for k in experiment.outputs if k != "wavefields" or not self.data.receivers
+        ]
+        self.scored_in = scoring_folder(plan.config, name)
         activations = {model: activation_of(plan.config, model) for model in self.models}
         self.activations = {model: each for model, each in activations.items() if each}
         self.seeds = sorted(experiment.seeds)
         self.runs = [Run(self.dataset, model, seed) for model in self.models for seed in self.seeds]
         self.reduction = reduction_note(plan.config, experiment)
-        self.note = _joined([self.reduction, fairness_note(plan.config, self.dataset, self.models)])
+        fairness = fairness_note(plan.config, self.dataset, self.models)
+        self.note = _joined([self.reduction, fairness, REAL_PART * self.data.real_part])
         splits = ["test"] if "test" in experiment.splits else experiment.splits
         self.shown = [*splits, *plan.config.families_of(experiment)]
         self.tables = {SUMMARY: self.shown} | {
@@ -63,11 +70,22 @@ class Report:
             "curves", runs=[self.plan.columns(*run) for run in self.runs], note=self.note
         )
 
-    def wavefields(self, part: str) -> Settings:
+    def wavefields(self, part: str, imaginary: bool = False) -> Settings:
+        if self.data.receivers:
+            raise ValueError(f"{self.dataset} is a survey, which stores no wavefields to draw.")
+        if imaginary and self.data.real_part:
+            raise ValueError(f"{self.dataset} has real_part, so no model gives an imaginary part.")
         models = ordered_entries(
             {name: self.plan.config.architecture(name) for name in self.models}
         )
-        return with_code("wavefields", test_set=part, models=models, note=self.note)
+        return with_code(
+            "wavefields",
+            test_set=part,
+            models=models,
+            imaginary=imaginary,
+            real_part=self.data.real_part,
+            note=self.note,
+        )
 
     def timing(self) -> Settings:
         config, groups = self.plan.config, list(self.groups.values())
@@ -84,6 +102,7 @@ class Report:
             runs=[self._entry(run) for run in self.timed],
             trained_with=self.plan.digests(self.timed),
             solver=config.solver.model_dump(),
+            real_part=self.data.real_part,
             rounds=config.timing.rounds,
             tolerances=sorted(config.timing.tolerances, reverse=True),
         )
@@ -137,6 +156,7 @@ def study_errors(reports: dict[str, Report]) -> Settings:
     for dataset in dict.fromkeys(run.dataset for run in plan.runs):
         models = dict.fromkeys(run.model for run in plan.runs if run.dataset == dataset)
         notes.append(fairness_note(plan.config, dataset, list(models)))
+        notes.append(f"{dataset}: {REAL_PART}" * plan.config.datasets[dataset].real_part)
     return with_code("errors", note=_joined(notes))
 
 

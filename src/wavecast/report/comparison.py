@@ -41,7 +41,7 @@ class Comparison:
         known = test_set in self._compare and label in self._kinds
         return published_errors(test_set, *self._kinds[label]) if known else []
 
-    def table_numbers(self, test_set: str) -> list[int]:
+    def table_names(self, test_set: str) -> list[str]:
         kinds = self._kinds.values() if test_set in self._compare else ()
         tables = (published_table(test_set, *kind) for kind in kinds)
-        return sorted({table.number for table in tables if table})
+        return sorted({table.name for table in tables if table})

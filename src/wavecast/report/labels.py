@@ -15,6 +15,7 @@ MODEL_LABELS = {
     "sfno_eps_v2": "sFNO+εI v2",
     "born": "born",
     "mean_field": "Mean field",
+    "hyperneural": "Hyperneural",
 }
 SPLIT_LABELS = {"train": "Training split", "validation": "Validation split", "test": "Test split"}
 # All the families, taken together. No family can have this name.

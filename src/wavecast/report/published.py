@@ -1,6 +1,6 @@
 """The published errors that ours are set beside.
 
-From Tables 2–16 of Lara Benitez et al., "Out-of-distributional risk bounds for neural
+From Tables 2–16 and Section 6 of Lara Benitez et al., "Out-of-distributional risk bounds for neural
 operators with applications to the Helmholtz equation", J. Comput. Phys. (2024).
 """
 
@@ -21,6 +21,11 @@ class Table(NamedTuple):
     speed_range: tuple[float, float]
     runs: list[tuple[float, ...]]
     models: tuple[str, ...] = MODELS
+    kind: str = "Table"
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.number}"
 
 
 # fmt: off
@@ -106,6 +111,7 @@ IDENTITY_TABLE = Table(
      (0.886912, 0.250634, 0.115919, 0.104147, 0.090379)],
     ("fno", "fno_residual", "sfno", "sfno_eps_v1", "sfno_eps_v2"),
 )
+SURVEY_RESULT = Table(6, (0.1, 0.1), 1.0, (1500, 5000), [(0.03,)], ("hyperneural",), "Section")
 # fmt: on
 BY_ACTIVATION = {"gelu": TABLES, "identity": {"test": IDENTITY_TABLE}}
 # Of all the layers between the lift and the projection, in millions (§4.2).
@@ -114,6 +120,8 @@ PARAMETERS = {"fno": 1.5, "sfno": 1.5, "sfno_eps_v1": 1.5, "sfno_eps_v2": 8.1}
 
 def published_table(test_set: str, model: str, activation: str = "gelu") -> Table | None:
     """The paper's table that holds this model, with this activation, on this test set."""
+    if (test_set, model, activation) == ("test", "hyperneural", "gelu"):
+        return SURVEY_RESULT
     table = BY_ACTIVATION.get(activation, {}).get(test_set)
     return table if table and model in table.models else None
 

@@ -36,7 +36,7 @@ def write_set_table(
     runs = _runs_beside_published(errors, paper)
     means = _means(runs)
     caption = f"Mean relative L² error: {set_label(test_set)}, {_sample_count(runs)}."
-    if tables := " and ".join(f"Table {number}" for number in paper.table_numbers(test_set)):
+    if tables := " and ".join(paper.table_names(test_set)):
         caption += f" Paper: {tables} of {CREDIT}; its seeds are not ours."
 
     groups = _groups(runs)
@@ -54,8 +54,7 @@ def write_ood_table(
     activations: Mapping[str, str] | None = None,
 ) -> None:
     """The summary: a row a test set, a column a model, each error a mean over the runs."""
-    errors = labelled(errors)
-    means = _means(_runs_beside_published(errors, Comparison(errors, compare, activations)))
+    means = summary_values(errors, compare=compare, activations=activations)
     caption = (
         "Mean relative L² error in and out of distribution, without retraining, over "
         f"{_span(means['runs'], 'run')} of each model and {_sample_count(means)} a test set."
@@ -69,6 +68,14 @@ def write_ood_table(
         for test_set, cells in means.groupby("test_set", sort=False)
     ]
     write_table(means, TextTable(caption, note, "Test set", [*groups.items()], rows, []), stem)
+
+
+def summary_values(
+    errors: pd.DataFrame, *, compare: Collection[str], activations: Mapping[str, str] | None = None
+) -> pd.DataFrame:
+    """The rows of the summary's CSV file."""
+    errors = labelled(errors)
+    return _means(_runs_beside_published(errors, Comparison(errors, compare, activations)))
 
 
 def _runs_beside_published(errors: pd.DataFrame, paper: Comparison) -> pd.DataFrame:

@@ -3,16 +3,19 @@
 The first line holds the settings. The second holds the named input and output paths, and options.
 """
 
+import gc
 import json
 import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from filelock import FileLock, Timeout
 
 from wavecast.digests import settings_digest
 from wavecast.files import discard_partials
+from wavecast.stages.job_times import recorded
 
 LOCKS = Path(".snakemake/wavecast")
 # Snakemake sets only some of these, and to the cores that a job holds, which may be more.
@@ -40,7 +43,20 @@ def main() -> None:
     for name in arguments["output"]:
         for path in value if isinstance(value := paths[name], list) else [value]:
             discard_partials(path)
-    import_module(f"wavecast.stages.{stage}").run(settings, **paths, **arguments["options"])
+    with recorded(stage, arguments["output"]):
+        _imported(stage).run(settings, **paths, **arguments["options"])
+    # All is written and closed. Taking torch apart object by object would add half a second.
+    sys.stdout.flush()
+    os._exit(0)
+
+
+def _imported(stage: str) -> ModuleType:
+    """Imports make little garbage, and searching them for it is a third of their time."""
+    gc.disable()
+    module = import_module(f"wavecast.stages.{stage}")
+    gc.freeze()
+    gc.enable()
+    return module
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from wavecast.acquisition import receiver_positions
 from wavecast.datasets.reading import Store
 from wavecast.models import MODELS
 from wavecast.prediction import InaccurateWarning, load
@@ -39,6 +40,7 @@ def run(
         speeds.setdefault(part["group"], []).append(store["speed"][: part["samples"]])
     job = _job(store)
     solver: Callable[..., NDArray[Any]] = partial(solve, **job, threads=1)
+    scored = np.real if settings["real_part"] else np.asarray
     tolerances = settings["tolerances"]
 
     contenders = [
@@ -60,21 +62,24 @@ def run(
         speed = np.concatenate(parts)
         reference = solver(speed, tolerance=REFERENCE_SHARE * min(tolerances))
         entrants = contenders if place else [*contenders, data]
-        rows += [
-            {"group": group} | row for row in race(entrants, speed, reference, settings["rounds"])
-        ]
+        results = race(entrants, speed, reference, settings["rounds"], scored)
+        rows += [{"group": group} | row for row in results]
     write_csv(pd.DataFrame(rows), timings)
 
 
 def race(
-    contenders: list[Contender], speed: NDArray[np.float32], reference: NDArray[Any], rounds: int
+    contenders: list[Contender],
+    speed: NDArray[np.float32],
+    reference: NDArray[Any],
+    rounds: int,
+    scored: Callable[[NDArray[Any]], NDArray[Any]] = np.asarray,
 ) -> list[dict[str, Any]]:
-    """Each contender's median CPU seconds a sample, and its mean error against the reference."""
+    """Each contender's median CPU seconds a sample, and its mean error in the `scored` part."""
     seconds, errors = np.empty((rounds, len(contenders))), np.empty(len(contenders))
     for turn, index in np.ndindex(seconds.shape):
         # Warm before every timing: the others push a contender's set-up out of the caches.
         answer = contenders[index].answer(speed)
-        errors[index] = np.mean(_norms(answer - reference) / _norms(reference))
+        errors[index] = np.mean(_norms(scored(answer - reference)) / _norms(scored(reference)))
         began = process_time()
         contenders[index].answer(speed)
         seconds[turn, index] = (process_time() - began) / len(speed)
@@ -92,10 +97,9 @@ def _job(store: Store) -> dict[str, Any]:
     """The arguments of `solve` and `predict` that give a data set's wavefields."""
     axes = {name: coordinate.values for name, coordinate in store.coordinates.items()}
     survey = store.settings["solve"]["survey"]
-    x, z = np.meshgrid(axes["receiver_x"], axes["receiver_z"])
     return {
         "spacing": (axes["x"][1], axes["z"][1]),
         "frequency": survey["frequency"],
         "sources": survey["sources"],
-        "receivers": np.column_stack([x.ravel(), z.ravel()]),
+        "receivers": receiver_positions(survey),
     }

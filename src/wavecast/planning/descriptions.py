@@ -1,0 +1,102 @@
+"""The tables and pictures that say what a study is made of."""
+
+from collections.abc import Iterator
+
+from wavecast.config.families import MaternFamily
+from wavecast.models import model_settings
+from wavecast.planning.exhibits import Exhibit
+from wavecast.planning.paper import ARCHITECTURES, PROBLEMS, problem_of
+from wavecast.planning.plan import Settings, with_code
+from wavecast.planning.reports import Report
+from wavecast.report.labels import ordered_entries
+
+# Each table of families by its file name: its title, and its number in the paper.
+LISTINGS = {
+    "table_5": ("Families with other lengths or speeds", "Table 5"),
+    "table_12": ("Families with other smoothness", "Table 12"),
+    "other_families": ("Families that are no Matérn fields", ""),
+}
+ARCHITECTURE_CAPTION = (
+    "The networks as this study builds them. The paper's 8.1 million parameters for v2 match the "
+    "21 blocks of its text; its stages of 3, 3, 9 and 3 make 18, which wavecast builds by default."
+)
+FAMILY_CAPTION = "The laws of wave speeds on which the models are tested, without retraining."
+PICTURE_CAPTION = (
+    "The first training samples: a wave speed, and the solver's pressure for it. Stars are "
+    "sources. Colour limits are shared, and the pressure saturates near a source."
+)
+SURVEY_CAPTION = (
+    "The first training samples: a wave speed, with its lines of sources and receivers at the top, "
+    "and the solver's responses. A row of a response is a source, and a column a receiver."
+)
+
+
+def architectures(report: Report) -> Settings:
+    config = report.plan.config
+    channels = len(report.data.sources) * (1 if report.data.real_part else 2)
+    models = []
+    for name in _papers_models(report):
+        own = config.models[name].settings | {"out_channels": channels}
+        columns = report.plan.columns(report.dataset, name, 0)
+        models.append(
+            {key: columns[key] for key in ("model", "variant")}
+            | {"settings": model_settings(columns["model"], **own)}
+        )
+    return with_code("architectures", models=models, note=report.reduction)
+
+
+def families(report: Report, listing: str) -> Settings:
+    return with_code("families", families=_listings(report)[listing])
+
+
+def picture(report: Report) -> Settings:
+    return with_code(
+        "dataset_picture",
+        name=report.dataset,
+        data=report.plan.assemble(report.dataset, "train"),
+        real_part=report.data.real_part,
+    )
+
+
+def descriptions_of(report: Report, folder: str) -> Iterator[Exhibit]:
+    """Those that the experiment's `outputs` select."""
+    problem = problem_of(report.plan.config, report.dataset)
+
+    def exhibit(stem: str, title: str, caption: str, paper: str) -> Exhibit:
+        path = stem.replace("/", f"/{folder}")
+        return Exhibit(path, "setting", title, caption, paper if problem else "", report.name)
+
+    if "dataset" in report.outputs:
+        caption = SURVEY_CAPTION if report.data.receivers else PICTURE_CAPTION
+        number = PROBLEMS[problem].dataset_figure if problem else ""
+        yield exhibit("figures/dataset", f"The data set {report.dataset}", caption, number)
+    if "architectures" in report.outputs and _papers_models(report):
+        yield exhibit("tables/table_2", "Architectures", ARCHITECTURE_CAPTION, "Table 2")
+    for name in _listings(report) if "families" in report.outputs else ():
+        title, number = LISTINGS[name]
+        yield exhibit(f"tables/{name}", title, FAMILY_CAPTION, number)
+
+
+def _papers_models(report: Report) -> list[str]:
+    model_of = {name: report.plan.config.architecture(name) for name in report.models}
+    return [name for name in ordered_entries(model_of) if model_of[name] in ARCHITECTURES]
+
+
+def _listings(report: Report) -> dict[str, list[Settings]]:
+    """The rows of each table that has a family to show. Each starts with the training family."""
+    config = report.plan.config
+    training = config.training_families[report.data.family]
+    listings: dict[str, list[Settings]] = {}
+    for name in (part for part in report.shown if part in config.families):
+        law = config.families[name]
+        if isinstance(law, MaternFamily):
+            baseline = isinstance(training, MaternFamily)
+            same = isinstance(training, MaternFamily) and law.smoothness == training.smoothness
+            first = [{"family": "Training"} | training.model_dump(mode="json")] * baseline
+            rows = listings.setdefault("table_5" if same else "table_12", first)
+            rows.append({"family": name} | law.model_dump(mode="json"))
+        else:
+            first = [{"family": "Training", "description": training.describe()}]
+            rows = listings.setdefault("other_families", first)
+            rows.append({"family": name, "description": law.describe()})
+    return listings
