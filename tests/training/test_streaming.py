@@ -49,7 +49,7 @@ def test_large_samples_are_read_in_smaller_blocks(monkeypatch):
     class Copy:
         variables = ("field",)
 
-        def examples(self, block):
+        def examples(self, block, names):
             return {}, torch.from_numpy(block["field"])
 
     monkeypatch.setattr(examples, "BLOCK_BYTES", 2000)

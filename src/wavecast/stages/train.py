@@ -18,12 +18,21 @@ def run(
     weights: Path,
     history: Path,
     device: str,
+    snapshots: bool = False,
+) -> None:
+    label = "/".join(weights.parent.parts[-3:])
+    options = {"label": label, "device": device, "snapshots": snapshots}
+    train_as_set(weights.parent, settings, training, validation, **options)
+
+
+def train_as_set(
+    folder: Path, settings: dict[str, Any], training: Path, validation: Path, **options: Any
 ) -> None:
     stores = {"train": Store(training), "validation": Store(validation)}
     for part, store in stores.items():
         store.require(settings["data"][part])
     train(
-        weights.parent,
+        folder,
         model=settings["model"],
         settings=settings["settings"],
         task=task_of(stores["train"], settings),
@@ -33,6 +42,5 @@ def run(
         # Without the epochs, so that a run can be lengthened, or ended at its checkpoint.
         fingerprint=settings_digest(settings | {"recipe": settings["recipe"] | {"epochs": None}}),
         provenance=settings,
-        label="/".join(weights.parent.parts[-3:]),
-        device=device,
+        **options,
     )

@@ -1,15 +1,16 @@
 """Everything that a run needs to continue as if it had never stopped."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from torch import Tensor, nn
-from torch.optim import Optimizer
 
+from wavecast.models import MODELS
+from wavecast.training.optimiser import AdamW
 from wavecast.training.recipe import Recipe
 from wavecast.training.storage import load_tensors, save_tensors
 
@@ -40,16 +41,16 @@ class Checkpoint:
     path: Path
     record: dict[str, Any]  # identifies the run; another run's file is never resumed
     model: nn.Module
-    optimiser: Optimizer
+    optimiser: AdamW
     # The weights after the last whole epoch, with which a stopped run can be finished early.
     whole_epoch: dict[str, Tensor] = field(default_factory=dict)
 
     def copy(self, position: Position) -> State:
         """The run as it stands, out of the reach of further steps."""
-        live = {"model": self.model.state_dict(), **self.optimiser.state_dict()["state"]}
+        live = [("model", self.model.state_dict()), *self.optimiser.state.items()]
         groups = {
             str(group): {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
-            for group, tensors in live.items()
+            for group, tensors in live
         }
         if position.within_epoch:
             groups["whole_epoch"] = self.whole_epoch
@@ -70,7 +71,7 @@ class Checkpoint:
         if not self.path.exists():
             return None
         tensors, saved = load_tensors(self.path, "Delete it to train from the start.")
-        if _identity(saved["run"]) != _identity(self.record):
+        if identity(saved["run"]) != identity(self.record):
             say(f"starting afresh: {self.path} was made with other settings, data or code")
             return None
         position = Position(**saved["position"])
@@ -85,13 +86,16 @@ class Checkpoint:
             say(f"starting afresh: the checkpoint is past epoch {epochs}, and is kept as {aside}")
             return None
         self.model.load_state_dict(weights if done < epochs else self.whole_epoch)
-        state = {int(index): values for index, values in groups.items()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
+        self.optimiser.load_state({int(index): values for index, values in groups.items()})
         say(f"resuming after step {position.step:,}, from {self.path}")
         return position
 
 
-def _identity(record: dict[str, Any]) -> Any:
-    # A setting that an older recipe lacks was at its default. No step depends on `epochs`.
+def identity(record: Mapping[str, Any]) -> Any:
+    """What decides a run's steps, from the record of its checkpoint or of its trained weights."""
+    # A setting that an older record lacks was at its default. No step depends on `epochs`.
     recipe = asdict(Recipe()) | record.get("recipe", {}) | {"epochs": None}
-    return json.loads(json.dumps(record | {"recipe": recipe}))
+    defaults = MODELS[record["model"]].defaults if record.get("model") in MODELS else {}
+    settings = {**defaults, **record.get("settings", {})}
+    kept = {key: record[key] for key in record.keys() - {"provenance", "precision"}}
+    return json.loads(json.dumps(kept | {"recipe": recipe, "settings": settings}))

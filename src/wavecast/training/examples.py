@@ -65,9 +65,13 @@ def sample_count(task: Task, data: Samples, most: int | None = None) -> int:
 
 
 def read_blocks(
-    task: Task, data: Samples, device: torch.device, most: int | None = None
+    task: Task,
+    data: Samples,
+    device: torch.device,
+    most: int | None = None,
+    names: Sequence[str] | None = None,
 ) -> Iterator[tuple[slice, Examples]]:
-    """Each block's samples and examples, in order."""
+    """Each block's samples and examples, in order, with the named inputs or else all."""
     count = sample_count(task, data, most)
     arrays = [data[name] for name in task.variables]
     sample_bytes = sum(math.prod(array.shape[1:]) * array.dtype.itemsize for array in arrays)
@@ -82,13 +86,13 @@ def read_blocks(
                     f"Sample {start + finite.argmin()} of {name} is not finite. "
                     "Make the data set again."
                 )
-        yield samples, Examples(*task.examples(block)).map(lambda tensor: tensor.to(device))
+        examples = Examples(*task.examples(block, names))
+        yield samples, examples.map(lambda tensor: tensor.to(device))
 
 
 def read_for(names: Sequence[str], task: Task, data: Samples, count: int) -> Iterator[Examples]:
     """The first samples, block by block on the CPU, with only the named inputs."""
-    for _, block in read_blocks(task, data, torch.device("cpu"), count):
-        yield Examples({name: block.inputs[name] for name in names}, block.targets)
+    return (block for _, block in read_blocks(task, data, torch.device("cpu"), count, names))
 
 
 def read_all(

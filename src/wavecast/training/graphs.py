@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
-from torch.optim import Optimizer
 
 from wavecast.training.examples import Examples
+from wavecast.training.optimiser import Optimiser
 
 # These create the optimiser's state and the libraries' workspaces, which a graph must find made.
 WARM_UP_STEPS = 3
@@ -19,7 +19,7 @@ class GraphedStep:
     """
 
     def __init__(
-        self, step: Callable[[Examples], Tensor], optimiser: Optimizer, device: torch.device
+        self, step: Callable[[Examples], Tensor], optimiser: Optimiser, device: torch.device
     ):
         self.step, self.optimiser, self.device = step, optimiser, device
         self.stream = torch.cuda.Stream(device)

@@ -14,9 +14,11 @@ from wavecast.training.checkpoints import Checkpoint, Position, State
 from wavecast.training.examples import Batches, Examples
 from wavecast.training.graphs import GraphedStep
 from wavecast.training.history import Stopwatch, history_row
+from wavecast.training.optimiser import AdamW
 from wavecast.training.precision import choose_precision
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
+from wavecast.training.snapshots import Snapshots
 from wavecast.training.steps import mean_loss, training_step
 from wavecast.training.tasks import Task
 
@@ -37,17 +39,19 @@ class Loop:
         path: Path,
         record: dict[str, Any],
         checkpoint_seconds: float,
+        snapshots: bool = False,
     ):
         self.model, self.task, self.recipe, self.progress = model, task, recipe, progress
         self.checkpoint_seconds = checkpoint_seconds
-        self.optimiser = torch.optim.AdamW(
-            model.parameters(), weight_decay=recipe.weight_decay, fused=True
-        )
+        self.optimiser = AdamW(model.parameters(), recipe.weight_decay)
         self.checkpoint = Checkpoint(path, record, model, self.optimiser)
         self.device = next(model.parameters()).device
         precision = choose_precision(recipe.precision, model, self.device)
+        self.snapshots = Snapshots(path.parent, record, model) if snapshots else None
         restored = self.checkpoint.restore(recipe.epochs, progress.say)
         self.position = restored or Position(precision=precision)
+        if self.snapshots and self.position.history:
+            self.snapshots.resume_from(self.checkpoint.whole_epoch)
         # A run that began in float32 stays in it, whatever machine resumes it.
         bfloat16 = precision == self.position.precision == "bfloat16"
         self.descend_batch: Callable[[Examples], torch.Tensor] = partial(
@@ -65,6 +69,8 @@ class Loop:
         try:
             for epoch in epochs:
                 losses = self._epoch(training, validation, epoch)
+                if self.snapshots:  # First, so that no checkpoint is ahead of the snapshots.
+                    self.snapshots.keep(epoch + 1)
                 # Writing can take longer than a short epoch, and copying does not.
                 self._copy()
                 if epoch == epochs.start or self._save_is_due():

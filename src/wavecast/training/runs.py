@@ -14,6 +14,7 @@ from wavecast.training.tasks import Task, task_from
 WEIGHTS = "model.safetensors"
 HISTORY = "history.csv"
 CHECKPOINT = "checkpoint.safetensors"
+SNAPSHOTS = "snapshots"
 
 
 class TrainedRun(NamedTuple):

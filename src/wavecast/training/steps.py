@@ -4,10 +4,10 @@ from functools import partial
 
 import torch
 from torch import Tensor
-from torch.optim import Optimizer
 
 from wavecast.models.operator import Operator
 from wavecast.training.examples import Batches, Examples
+from wavecast.training.optimiser import Optimiser
 from wavecast.training.precision import autocast
 from wavecast.training.tasks import Task
 
@@ -15,7 +15,7 @@ INFERENCE_BATCH = 64
 
 
 def training_step(
-    model: Operator, task: Task, optimiser: Optimizer, batch: Examples, bfloat16: bool = False
+    model: Operator, task: Task, optimiser: Optimiser, batch: Examples, bfloat16: bool = False
 ) -> Tensor:
     """Descend the batch's mean loss, and return the sum of its samples' losses.
 

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,23 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], record: Mapping[str,
 
 def load_tensors(path: Path, remedy: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """What `save_tensors` wrote. `remedy` ends the message if the file is damaged."""
+    with _opened(path, remedy) as (file, header):
+        # Copies, so that nothing stays mapped to a file that may be replaced.
+        tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        text, checksum = header["record"], header["sha256"]
+    if _checksum(tensors, text) != checksum:
+        raise ValueError(f"{path} is damaged: its contents do not match their checksum. {remedy}")
+    return tensors, json.loads(text)
+
+
+def load_record(path: Path, remedy: str) -> dict[str, Any]:
+    """The record alone. It reads no tensor, and so cannot check the checksum."""
+    with _opened(path, remedy) as (_, header):
+        return json.loads(header["record"])
+
+
+@contextmanager
+def _opened(path: Path, remedy: str) -> Iterator[tuple[Any, dict[str, Any]]]:
     try:
         with safe_open(path, "pt") as file:
             header = json.loads((file.metadata() or {})["wavecast"])
@@ -37,16 +55,11 @@ def load_tensors(path: Path, remedy: str) -> tuple[dict[str, Tensor], dict[str, 
                     f"{path} has format version {version}, but this wavecast reads up to "
                     f"{FORMAT_VERSION}. Upgrade wavecast."
                 )
-            # Copies, so that nothing stays mapped to a file that may be replaced.
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-        text, checksum = header["record"], header["sha256"]
+            yield file, header
     except (SafetensorError, json.JSONDecodeError, KeyError) as error:
         raise ValueError(
             f"{path} is damaged, or was not written by wavecast ({error!r}). {remedy}"
         ) from None
-    if _checksum(tensors, text) != checksum:
-        raise ValueError(f"{path} is damaged: its contents do not match their checksum. {remedy}")
-    return tensors, json.loads(text)
 
 
 def _checksum(tensors: Mapping[str, Tensor], text: str) -> str:

@@ -49,6 +49,7 @@ def train(
     device: str | None = None,
     checkpoint_seconds: float = 60.0,
     stream: bool | None = None,
+    snapshots: bool = False,
 ) -> pd.DataFrame:
     """Train a model, write `model.safetensors` and `history.csv` in `run`, and return the history.
 
@@ -62,6 +63,7 @@ def train(
         device: By default CUDA when present, else the CPU.
         checkpoint_seconds: How often a checkpoint is written.
         stream: Whether to read each batch from disk. By default, only if the samples do not fit.
+        snapshots: Whether to keep the weights of the start and of each epoch, in `run/snapshots`.
 
     Raises:
         Diverged: If the loss is not finite. The last good checkpoint stays.
@@ -87,14 +89,15 @@ def train(
         weights = sum(parameter.numel() for parameter in network.parameters())
         progress.say(f"{weights:,} weights, {count:,} training samples, on {chosen}")
         stopwatch = Stopwatch()
-        blocks = read_blocks(task, training, chosen, count)
+        blocks = read_blocks(task, training, chosen, count, network.inputs)
         network.prepare((block.inputs, block.targets) for _, block in blocks)
         position = Position()
         if not weights:  # That one pass was all of its training.
             position.history.append(history_row(1, 0.0, {}, stopwatch))
         elif recipe.epochs:
+            path = run / CHECKPOINT
             loop = Loop(
-                network, task, recipe, progress, run / CHECKPOINT, record, checkpoint_seconds
+                network, task, recipe, progress, path, record, checkpoint_seconds, snapshots
             )
             parts = [(training, count), (validation, held_out)]
             with ExitStack() as scope:
