@@ -26,7 +26,7 @@ def evaluate(
         raise ValueError(f"keep is {keep}, but must be at least 0.")
     model, task, _, chosen = load_run(run, device)
     tables, predictions = [], []
-    for samples, examples in read_blocks(task, data, chosen):
+    for samples, examples in read_blocks(task, data, chosen, names=model.inputs):
         outputs, estimates = outputs_and_estimates(model, examples)
         errors = task.errors(outputs, examples.targets)
         if estimates:

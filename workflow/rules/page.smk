@@ -1,1 +1,55 @@
 """The page that shows the whole study."""
+
+from wavecast.planning.page import browser_settings, page_settings, shown_config
+
+
+rule predictions:
+    """Each model's best, median and worst sample of each test set, packed for the page."""
+    input:
+        datasets=[
+            DATASET.format(dataset=report.dataset, part=part)
+            for report in reports.values()
+            for part in report.shown
+        ],
+        samples=[
+            file for each in reports.values() for file in scores(each, each.shown, each.seeds[:1])
+        ],
+        weights=[
+            file
+            for report in reports.values()
+            for file in of_runs(rules.train.output.weights, report.timed)
+        ],
+    output:
+        shown=RESULTS + "/evaluations/predictions.json",
+    log:
+        LOGS + "/report/predictions.log",
+    params:
+        settings=tracked(lambda: browser_settings(reports)),
+        arguments=untracked(device=plan.config.compute.device),
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=30,
+    shell:
+        STAGE
+
+
+rule page:
+    """report.html. A setting that changes a result reruns it, so the config itself is untracked."""
+    input:
+        [f"{RESULTS}/{file}" for exhibit in EXHIBITS for file in exhibit.files],
+        errors=rules.errors.output.table,
+        predictions=rules.predictions.output.shown,
+    output:
+        page=RESULTS + "/report.html",
+    log:
+        LOGS + "/report/page.log",
+    params:
+        settings=tracked(lambda: page_settings(reports, EXHIBITS)),
+        arguments=untracked(config=shown_config(plan.config), folders=[DATA, RESULTS]),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    shell:
+        STAGE

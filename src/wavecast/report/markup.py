@@ -1,12 +1,18 @@
 """A table of text as Markdown and as LaTeX. Every cell is escaped, so names stay text."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import batched, groupby, islice
+
+from wavecast.report.latex_text import latex_text
 
 # Of values across a LaTeX table. The paper's five models have so many, and just fit a page.
 MOST_COLUMNS = 9
+# What else a page holds in the table's type: characters across, and lines under a long caption.
+MOST_CHARACTERS, MOST_LINES = 110, 36
+LONGEST_CELL = 40  # characters; a longer one wraps
+HEADING_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -36,34 +42,103 @@ def to_markdown(table: TextTable) -> str:
     return "\n\n".join([markdown_text(table.caption), *note, grid]) + "\n"
 
 
+def from_markdown(text: str) -> TextTable:
+    """Read what `to_markdown` wrote. Summary rows come back as rows, and lone columns unnamed."""
+
+    def plain(escaped: str) -> str:
+        return re.sub(r"\\(.)", r"\1", escaped)
+
+    def group_and_column(heading: str) -> tuple[str, str]:
+        match = re.fullmatch(r"(.*), ((?:[^,()]|\([^()]*\))*)", heading)
+        return (match[1], match[2]) if match else (heading, "")
+
+    caption, *note, grid = text.removesuffix("\n").split("\n\n")
+    (corner, *headings), _, *rows = (
+        [plain(cell) for cell in line[2:-2].split(" | ")] for line in grid.split("\n")
+    )
+    groups = []
+    for group, alike in groupby(headings, lambda heading: group_and_column(heading)[0]):
+        whole = list(alike)
+        columns = [group_and_column(heading)[1] for heading in whole]
+        groups += [(group, columns)] if len(whole) > 1 else [(whole[0], [""])]
+    return TextTable(plain(caption), plain("".join(note)[2:-2]), corner, groups, rows, [])
+
+
 def to_latex(table: TextTable) -> str:
-    """A floating table that needs no package. A wide one is cut into blocks, one under another."""
+    """Floats that need no package. A wide table is cut into blocks, one under another, and what a
+    page cannot hold is continued in further floats."""
+    pages: list[list[TextTable]] = []
+    for piece in (piece for block in _blocks(table) for piece in _pieces(block)):
+        if not pages or sum(map(_lines, [*pages[-1], piece])) > MOST_LINES + HEADING_LINES:
+            pages.append([])
+        pages[-1].append(piece)
     note = rf" \textbf{{{latex_text(table.note)}}}" if table.note else ""
-    lines = [
-        r"\begin{table}[htbp]",
-        rf"\caption{{{latex_text(table.caption)}{note}}}",
-        r"\medskip\centering\footnotesize",
-        r"\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}",
-        "\n\\par\\medskip\n".join(map(_tabular, _blocks(table))),
-        r"\end{table}",
-    ]
+    caption = rf"\caption{{{latex_text(table.caption)}{note}}}"
+    lines = []
+    for page in pages:
+        lines += [
+            r"\begin{table}[htbp]",
+            caption,
+            r"\medskip\centering\footnotesize",
+            r"\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}",
+            "\n\\par\\medskip\n".join(map(_tabular, page)),
+            r"\end{table}",
+        ]
+        caption = r"\addtocounter{table}{-1}\caption{Continued.}"
     return "\n".join(lines) + "\n"
 
 
 def _blocks(table: TextTable) -> Iterator[TextTable]:
-    blocks: list[list[tuple[str, list[str]]]] = []
-    for group in table.groups:
-        if not blocks or sum(len(columns) for _, columns in [*blocks[-1], group]) > MOST_COLUMNS:
-            blocks.append([])
-        blocks[-1].append(group)
-    stop = 1
-    for groups in blocks:
-        start, stop = stop, stop + sum(len(columns) for _, columns in groups)
-        rows, summary_rows = (
-            [[row[0], *row[start:stop]] for row in part]
-            for part in (table.rows, table.summary_rows)
-        )
-        yield replace(table, groups=groups, rows=rows, summary_rows=summary_rows)
+    """Each has the rows' names, and as many whole groups as fit across a page."""
+    first = 0
+    for stop in range(1, len(table.groups)):
+        if _is_too_wide(_with_groups(table, first, stop + 1)):
+            yield _with_groups(table, first, stop)
+            first = stop
+    yield _with_groups(table, first, len(table.groups))
+
+
+def _with_groups(table: TextTable, first: int, stop: int) -> TextTable:
+    start, end = (1 + sum(len(columns) for _, columns in table.groups[:n]) for n in (first, stop))
+    rows, summary_rows = (
+        [[row[0], *row[start:end]] for row in part] for part in (table.rows, table.summary_rows)
+    )
+    return replace(table, groups=table.groups[first:stop], rows=rows, summary_rows=summary_rows)
+
+
+def _longest_cells(table: TextTable) -> list[int]:
+    """Of each column, the rows' names included."""
+    headings = [table.corner, *(column for _, columns in table.groups for column in columns)]
+    columns = zip(headings, *table.rows, *table.summary_rows, strict=True)
+    return [max(map(len, cells)) for cells in columns]
+
+
+def _is_too_wide(table: TextTable) -> bool:
+    widths = iter(min(length, LONGEST_CELL) + 1 for length in _longest_cells(table))
+    total = next(widths) + sum(
+        max(len(group), sum(next(widths) for _ in columns)) + 2 for group, columns in table.groups
+    )
+    return total > MOST_CHARACTERS or sum(len(each) for _, each in table.groups) > MOST_COLUMNS
+
+
+def _row_lines(row: list[str]) -> int:
+    return 1 + (max(1, *map(len, row)) - 1) // LONGEST_CELL
+
+
+def _lines(table: TextTable) -> int:
+    return HEADING_LINES + sum(map(_row_lines, table.rows + table.summary_rows))
+
+
+def _pieces(table: TextTable) -> list[TextTable]:
+    """Each has the headings, and as many rows as fit down a page."""
+    if _lines(table) <= MOST_LINES + HEADING_LINES:
+        return [table]
+    size = max(1, MOST_LINES // max(map(_row_lines, table.rows + table.summary_rows)))
+    plain = replace(table, rows=[], summary_rows=[])
+    pieces = [replace(plain, rows=list(rows)) for rows in batched(table.rows, size)]
+    return pieces + [
+        replace(plain, summary_rows=list(r)) for r in batched(table.summary_rows, size)
+    ]
 
 
 def _tabular(table: TextTable) -> str:
@@ -77,7 +152,12 @@ def _tabular(table: TextTable) -> str:
         for group, columns in table.groups
     ]
     columns = [column for _, columns in table.groups for column in columns]
-    alignment = "l" + gap + "".join("c" * len(each) + gap for _, each in table.groups)
+    kinds = iter(
+        f"p{{{LONGEST_CELL // 2}em}}" if length > LONGEST_CELL else "c" if place else "l"
+        for place, length in enumerate(_longest_cells(table))
+    )
+    spans = [1, *(len(each) for _, each in table.groups)]
+    alignment = "".join("".join(islice(kinds, span)) + gap for span in spans)
     lines = [
         rf"\makebox[\linewidth]{{\begin{{tabular}}{{{alignment}}}",
         r"\hline",
@@ -85,7 +165,8 @@ def _tabular(table: TextTable) -> str:
         line([table.corner, *columns]),
         r"\hline",
         *map(line, table.rows),
-        *([r"\hline", *map(line, table.summary_rows)] if table.summary_rows else []),
+        *([r"\hline"] if table.rows and table.summary_rows else []),
+        *map(line, table.summary_rows),
         r"\hline",
         r"\end{tabular}}",
     ]
@@ -94,39 +175,3 @@ def _tabular(table: TextTable) -> str:
 
 def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(text.split()))
-
-
-def latex_text(text: str) -> str:
-    """Text that plain pdfLaTeX prints as typed. A character that it lacks shows as [U+XXXX]."""
-    characters = unicodedata.normalize("NFC", " ".join(text.split()))
-    return re.sub("-(?=-)", "-{}", "".join(map(_latex_character, characters)))
-
-
-_GREEK = (
-    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "
-    "tau upsilon phi chi psi omega"
-)
-_LATEX = {
-    **{character: "\\" + character for character in "#$%&_{}"},
-    **{character: f"${character}$" for character in "<>|"},
-    **{
-        letter: rf"$\{name}$"
-        for letter, name in zip("αβγδεζηθικλμνξπρστυφχψω", _GREEK.split(), strict=True)
-    },
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-    "²": r"\textsuperscript{2}",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "–": r"\textendash{}",
-}
-
-
-def _latex_character(character: str) -> str:
-    if character in _LATEX:
-        return _LATEX[character]
-    is_latin = " " <= character <= "~" or ("À" <= character <= "ÿ" and character not in "ÐÞðþ")
-    return character if is_latin else f"[U+{ord(character):04X}]"

@@ -1,0 +1,79 @@
+"""The study's tables and figures, read from their files and put in the page's order."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from wavecast.report.markup import TextTable, from_markdown
+
+TOPICS = {
+    "setting": "The setting",
+    "errors": "Errors",
+    "wavefields": "Wavefields",
+    "costs": "Error against time",
+    "training": "Training",
+    "surveys": "Surveys",
+    "bounds": "Bounds",
+    "inversion": "Inversion",
+}
+# Nine-point text is still legible in the widest figure, at a third of the bytes of its PNG.
+WIDEST_PIXELS, QUALITY = 2000, 72
+LONGEST_WEBP_SIDE = 16383
+
+
+class Picture(NamedTuple):
+    address: str  # a data: URL
+    width: int
+    height: int
+
+
+class Shown(NamedTuple):
+    number: str  # such as 2.3
+    exhibit: Mapping[str, Any]  # the fields of planning.exhibits.Exhibit, and its `files`
+    table: TextTable | None
+    picture: Picture | None
+
+
+class Section(NamedTuple):
+    topic: str
+    title: str
+    experiments: dict[str, list[Shown]]  # those of no experiment come first, under ""
+
+
+def sections(
+    exhibits: Sequence[Mapping[str, Any]], results: Path, experiments: Sequence[str]
+) -> list[Section]:
+    """By topic, then by experiment in the order given, then as listed."""
+    topics = list(dict.fromkeys([*TOPICS, *(exhibit["topic"] for exhibit in exhibits)]))
+    order = list(dict.fromkeys(["", *experiments, *(each["experiment"] for each in exhibits)]))
+    found: list[Section] = []
+    for topic in topics:
+        listed = [exhibit for exhibit in exhibits if exhibit["topic"] == topic]
+        groups: dict[str, list[Shown]] = {}
+        for place, exhibit in enumerate(sorted(listed, key=lambda e: order.index(e["experiment"]))):
+            shown = _read(f"{len(found) + 1}.{place + 1}", exhibit, results)
+            groups.setdefault(exhibit["experiment"], []).append(shown)
+        if groups:
+            found.append(Section(topic, TOPICS.get(topic, topic.capitalize()), groups))
+    return found
+
+
+def _read(number: str, exhibit: Mapping[str, Any], results: Path) -> Shown:
+    stem = results / exhibit["stem"]
+    if exhibit["stem"].startswith("tables/"):
+        table = from_markdown(Path(f"{stem}.md").read_text(encoding="utf-8"))
+        return Shown(number, exhibit, table, None)
+    return Shown(number, exhibit, None, _embedded(Path(f"{stem}.png")))
+
+
+def _embedded(file: Path) -> Picture:
+    with Image.open(file) as png:
+        image = png.convert("RGB")
+    image.thumbnail((WIDEST_PIXELS, LONGEST_WEBP_SIDE), Image.Resampling.HAMMING)
+    image.save(webp := io.BytesIO(), "WEBP", quality=QUALITY, method=2)
+    address = "data:image/webp;base64," + base64.b64encode(webp.getvalue()).decode()
+    return Picture(address, *image.size)

@@ -1,0 +1,56 @@
+"""Write report.html."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wavecast.report.csv_files import read_csv
+from wavecast.report.labels import SETUP_COLUMNS, entries
+from wavecast.report.page.headline import Headline, headline
+from wavecast.report.page.provenance import settings_text, time_table, versions
+from wavecast.report.page.rendering import write_page
+from wavecast.report.page.sections import sections
+from wavecast.report.published import CREDIT
+from wavecast.report.tables import summary_values
+from wavecast.stages.job_times import job_times
+
+
+def run(
+    settings: dict[str, Any],
+    *,
+    errors: Path,
+    predictions: Path,
+    page: Path,
+    config: dict[str, Any],
+    folders: list[str],
+) -> None:
+    experiments, table = settings["experiments"], read_csv(errors)
+    write_page(
+        page,
+        study=settings["study"],
+        credit=CREDIT,
+        made=datetime.now(UTC),
+        experiments=[each | {"headline": _headline(table, each)} for each in experiments],
+        sections=sections(settings["exhibits"], page.parent, [e["name"] for e in experiments]),
+        browser=json.loads(predictions.read_text()),
+        has_velocity_file=settings["has_velocity_file"],
+        times=time_table([job for job in job_times(folders) if job["stage"] != "page"]),
+        versions=versions(),
+        settings=settings_text(config),
+    )
+    print(f"The report is {page} ({page.stat().st_size / 1e6:.1f} MB).")
+
+
+def _headline(errors: pd.DataFrame, experiment: dict[str, Any]) -> Headline:
+    summary = experiment["summary"]
+    own = errors[
+        (errors["dataset"] == experiment["dataset"])
+        & entries(errors).isin(summary["models"])
+        & errors["seed"].isin(experiment["seeds"])
+        & errors["test_set"].isin(experiment["test_sets"])
+    ].drop_duplicates([*SETUP_COLUMNS, "seed", "test_set"])
+    values = summary_values(own, compare=summary["compare"], activations=summary["activations"])
+    return headline(values, summary["note"])
