@@ -1,3 +1,6 @@
+from wavecast.planning.plan import SIZED_SPLIT
+
+
 rule speeds:
     """Draw one shard of wave speeds. Data sets that differ only in their survey share it."""
     output:
@@ -13,3 +16,17 @@ rule speeds:
         runtime=15,
     shell:
         STAGE
+
+
+use rule speeds as geology with:
+    wildcard_constraints:
+        split=SIZED_SPLIT.format(stage="geology"),
+
+
+# The settings hold a digest of the model, so that an edit reruns this and a new date does not.
+use rule speeds as windows with:
+    wildcard_constraints:
+        split=SIZED_SPLIT.format(stage="windows"),
+    resources:
+        mem_mb=2000,
+        runtime=15,

@@ -1,18 +1,29 @@
 """Refuse laws of wave speeds that cannot be drawn, or that a data set cannot resolve."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 
 from wavecast.config import Config
 from wavecast.config.datasets import Dataset
+from wavecast.config.families import Family, FileFamily, MaternFamily
+from wavecast.fields.geology import WATER, checked_extent
 from wavecast.fields.speeds import embedding_for
-from wavecast.planning.refusals import refusal
+from wavecast.planning.velocity_files import windows_of
 from wavecast.survey import FASTEST_SPEED, SLOWEST_SPEED
 
 
 def family_faults(config: Config) -> Iterator[str]:
     for section in ("training_families", "families"):
         for name, family in getattr(config, section).items():
+            if isinstance(family, FileFamily) and section == "training_families":
+                yield (
+                    f"training_families.{name} names a file, whose windows would overlap between "
+                    "the splits. Move it under families, as a test set."
+                )
+            if not isinstance(family, MaternFamily):
+                continue
             low, high = family.speed_range
             stated = f"{section}.{name}.speed_range is [{low:g}, {high:g}]"
             if low >= high:
@@ -24,17 +35,36 @@ def family_faults(config: Config) -> Iterator[str]:
 
 
 def unfit_families(config: Config) -> Iterator[str]:
+    """Only the families that run are checked, so only their files must exist."""
+    laws: dict[str, dict[str, Family]] = defaultdict(dict)
     for experiment in (config.experiments[name] for name in config.run):
-        dataset = config.datasets[experiment.dataset]
-        laws = {f"training_families.{dataset.family}": config.training_families[dataset.family]}
-        laws |= {
-            f"families.{name}": config.families[name] for name in config.families_of(experiment)
+        trained_on = config.datasets[experiment.dataset].family
+        laws[experiment.dataset] |= {
+            f"training_families.{trained_on}": config.training_families[trained_on],
+            **{
+                f"families.{name}": config.families[name] for name in config.families_of(experiment)
+            },
         }
-        for key, law in laws.items():
-            arguments = dataset.speed_grid, law.lengths, law.smoothness, config.speeds.convention
-            yield from refusal(f"{key}.", embedding_for, *arguments)
-        slowest = min(laws, key=lambda key: laws[key].speed_range[0])
-        yield from _wavelength(experiment.dataset, dataset, slowest, laws[slowest].speed_range[0])
+    for name, families in laws.items():
+        dataset, slowest = config.datasets[name], {}
+        for key, law in families.items():
+            try:
+                slowest[key] = _slowest(law, dataset, config.speeds.convention)
+            except ValueError as error:
+                yield f"{key}{'.' if isinstance(law, MaternFamily) else ': '}{error}"
+        if slowest:
+            yield from _wavelength(name, dataset, *min(slowest.items(), key=itemgetter(1)))
+
+
+def _slowest(law: Family, dataset: Dataset, convention: str) -> float:
+    """The family's lowest speed, or a ValueError if it cannot fill this data set."""
+    if isinstance(law, MaternFamily):
+        embedding_for(dataset.speed_grid, law.lengths, law.smoothness, convention)
+        return law.speed_range[0]
+    if isinstance(law, FileFamily):
+        return windows_of(law, dataset.extent, quiet=False).slowest()
+    checked_extent(dataset.extent)
+    return WATER
 
 
 def _wavelength(name: str, dataset: Dataset, family: str, speed: float) -> Iterator[str]:

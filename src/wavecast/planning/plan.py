@@ -1,16 +1,23 @@
 """What a config selects, and just the settings that each job reads."""
 
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from wavecast.config import Config
+from wavecast.config.families import Family, FileFamily, GeologicalFamily, MaternFamily
 from wavecast.datasets.shards import shard_names, shard_samples
 from wavecast.digests import code_digest, settings_digest
 from wavecast.models import MODELS, model_depth, model_settings
+from wavecast.planning.velocity_files import windows_of
 
 type Settings = dict[str, Any]
 
 # The stream of every out-of-distribution family, which no split shares.
 OOD_STREAM = "ood"
+# Other speeds than Matérn's depend on the domain's size, so their folders are named after it and
+# after the stage that draws them, like test_geology_1270x1270m.
+STAGES: dict[type, str] = {GeologicalFamily: "geology", FileFamily: "windows"}
+SIZED_SPLIT = r"[a-z]+_{stage}_[\d.e+-]+x[\d.e+-]+m"
 
 
 class Run(NamedTuple):
@@ -36,6 +43,7 @@ class Plan:
 
     def __init__(self, config: Config):
         self.config = config
+        self._windows = cache(partial(windows_of, quiet=True))
         self.runs: list[Run] = []
         self.evaluations: dict[Evaluation, list[str]] = {}  # and the models that each scores
         for experiment in (config.experiments[name] for name in config.run):
@@ -54,8 +62,10 @@ class Plan:
         return sorted(trained | {(job.dataset, job.part) for job in self.evaluations})
 
     def count(self, dataset: str, part: str) -> int:
-        samples = self.config.datasets[dataset].samples
-        return samples.per_family if part in self.config.families else getattr(samples, part)
+        entry, family = self.config.datasets[dataset], self.config.families.get(part)
+        if isinstance(family, FileFamily):  # a small model has few windows, and none is repeated
+            return min(entry.samples.per_family, len(self._windows(family, entry.extent)))
+        return entry.samples.per_family if family else getattr(entry.samples, part)
 
     def shards(self, dataset: str, part: str) -> list[str]:
         return shard_names(self.count(dataset, part), self.config.compute.shard_size)
@@ -64,6 +74,9 @@ class Plan:
         """What names a part's speeds. Parts that agree in it share their shards of speeds."""
         entry = self.config.datasets[dataset]
         family, split = (part, OOD_STREAM) if part in self.config.families else (entry.family, part)
+        if stage := STAGES.get(type(self._law(family, split))):
+            width, depth = (str(side).removesuffix(".0") for side in entry.extent)
+            split = f"{split}_{stage}_{width}x{depth}m"
         return {
             "family": family,
             "split": split,
@@ -72,11 +85,28 @@ class Plan:
         }
 
     def speeds(self, family: str, split: str, nz: int | str, nx: int | str) -> Settings:
-        families = self.config.families if split == OOD_STREAM else self.config.training_families
-        law = families[family].model_dump(mode="json") | self.config.speeds.model_dump()
+        """The settings of the stage that draws a stream, whichever that is."""
+        split, *sized = split.split("_")
+        entry = self._law(family, split)
+        law: Settings = {"shape": [int(nz), int(nx)], "stream": [family, split]}
+        if isinstance(entry, MaternFamily):
+            law |= entry.model_dump(mode="json") | self.config.speeds.model_dump()
+            return with_code("speeds", law=law)
+        width, depth = map(float, sized[1].removesuffix("m").split("x"))
+        law |= {"extent": [width, depth], "seed": self.config.speeds.seed}
+        if isinstance(entry, GeologicalFamily):
+            return with_code("geology", law=law | {"kind": entry.geology})
         return with_code(
-            "speeds", law=law | {"shape": [int(nz), int(nx)], "stream": [family, split]}
+            "windows",
+            law=law | {"cutting": entry.cutting()},
+            file=entry.file,
+            reading=entry.reading(),
+            contents=self._windows(entry, (width, depth)).digest,
         )
+
+    def _law(self, family: str, split: str) -> Family:
+        config = self.config
+        return (config.families if split == OOD_STREAM else config.training_families)[family]
 
     def solve(self, dataset: str, part: str) -> Settings:
         return with_code(

@@ -1,0 +1,151 @@
+"""Delimited text, a line a depth, as programs and spreadsheets save it."""
+
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavecast.velocity.stored import Stored
+
+COMMENT = re.compile(r"[#%!].*|//.*")
+# Marks between thousands, the minus sign of typeset text, and the end mark of DOS.
+CLEANING = str.maketrans({"\u00a0": "", "\u202f": "", "'": "", "’": "", "−": "-", "\x1a": ""})
+
+
+def read_text(path: Path) -> Stored:
+    text = path.read_text("utf-8-sig", errors="replace")
+    is_ended = text[-1:].isspace()
+    lines = {
+        number: kept
+        for number, line in enumerate(text.split("\n"), 1)
+        if (kept := _uncommented(line).strip()).strip(',;|"\t ')
+    }
+    del text
+    if not lines:
+        raise ValueError("it holds no numbers.")
+    # The end of the table is the furthest from any title.
+    separator = _separator(max(list(lines.values())[-2:], key=len))
+    assumed: list[str] = []
+    rows: dict[int, NDArray[np.float64]] = {}
+    for number, line in lines.items():
+        fields = _fields(line, separator)
+        if not rows and _is_title(fields):
+            assumed.append(f"line {number} is a title")
+        elif fields:
+            rows[number] = _row(fields, number)
+    values = _table(rows)
+
+    if _counts(values[0], values[1]):
+        assumed.append(f"line {next(iter(rows))} labels the columns")
+        values = values[1:]
+    if _counts(values[:, 0], values[:, 1]):
+        assumed.append("the first column labels the rows")
+        values = values[:, 1:]
+    if not is_ended and values[-1, -1] < values[-2:, -2:].ravel()[:-1].min() / 5:
+        raise ValueError(f"it is truncated: it ends in the middle of a number, {values[-1, -1]:g}.")
+    return Stored(values, assumed)
+
+
+def _uncommented(line: str) -> str:
+    # Looking for the marks first spares nearly every line the slower search.
+    return COMMENT.sub("", line) if any(mark in line for mark in "#%!/") else line
+
+
+def _separator(line: str) -> str | None:
+    """None stands for any white space. Beside another separator, a comma is part of a number."""
+    if mark := next((mark for mark in ";|" if mark in line), None):
+        return mark
+    if "," not in line:
+        return "\t" if "\t" in line and not re.search(r"\d +\d+[.e]", line) else None
+    return None if re.search(r'[\d"][ \t]+[\d"]', line) else ","
+
+
+def _fields(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        return line.replace('"', " ").split()
+    line = line.strip(f"{separator} ")
+    if '"' in line:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return line.split(separator)
+
+
+def _number(field: str) -> float | None:
+    """A lone comma is a decimal one. If it parts thousands, 1,500 m/s reads as 1.5 km/s."""
+    field = field.translate(CLEANING).lower().replace("d", "e")  # Fortran's exponent
+    if field.rfind(",") > field.rfind("."):
+        field = field.replace(".", "").replace(",", ".")
+    try:
+        return float(field.replace(",", ""))
+    except ValueError:
+        return None
+
+
+def _is_title(fields: list[str]) -> bool:
+    """Mostly words, or a corner and the columns' positions. One bad value is a fault instead."""
+    numbers = [_number(field) for field in fields]
+    if numbers and numbers[0] is None and None not in numbers[1:]:
+        return len(numbers) <= 2 or _is_progression(np.array(numbers[1:]))
+    return 2 * numbers.count(None) >= len(numbers)
+
+
+def _row(fields: list[str], line: int) -> NDArray[np.float64]:
+    try:
+        return np.array(fields, float)
+    except ValueError:
+        numbers = [_number(field) for field in fields]
+    if None in numbers:
+        column = numbers.index(None)
+        found = repr(fields[column][:40]) if fields[column].strip() else "empty"
+        raise ValueError(
+            f"line {line}, column {column + 1} is {found}, but must be a number. "
+            "Correct it, or start the line with # to skip it."
+        )
+    return np.array(numbers)
+
+
+def _table(rows: dict[int, NDArray[np.float64]]) -> NDArray[np.float64]:
+    if len(rows) > 2 and _is_progression(next(iter(rows.values()))):
+        first, second = list(rows)[:2]
+        if len(rows[first]) == len(rows[second]) - 1:  # labels of columns, with an empty corner
+            rows[first] = np.r_[2 * rows[first][0] - rows[first][1], rows[first]]
+    lengths = [len(row) for row in rows.values()]
+    if len(rows) < 2 or max(lengths) < 2:
+        raise ValueError(
+            f"it holds {len(rows):,} line(s) of {max(lengths, default=0):,} number(s), but a model "
+            "has a line for each depth and a column for each x, and at least two of each."
+        )
+    usual = int(np.median(sorted(lengths)[len(lengths) // 2]))
+    for line, row in rows.items():
+        if len(row) != usual:
+            is_cut = line == max(rows) and len(row) < usual
+            raise ValueError(
+                f"{'it is truncated: ' * is_cut}line {line} has {len(row):,} values, but the "
+                f"others have {usual:,}.{' Correct it, or start it with #.' * (not is_cut)}"
+            )
+    values = np.array(list(rows.values()))
+    if usual == 3 and _lists_points(values):
+        raise ValueError(
+            "it lists points, as two positions and a speed. Rearrange it to a line a depth."
+        )
+    return values
+
+
+def _is_progression(values: NDArray[np.float64]) -> bool:
+    """Like 0, 10, 20 or 1, 2, 3."""
+    steps = np.diff(values)
+    if len(steps) < 2 or not (steps[0] > 0 and -steps[0] <= values[0] <= steps[0]):
+        return False
+    return bool(np.allclose(steps, steps[0], rtol=1e-3))
+
+
+def _counts(edge: NDArray[np.float64], beside: NDArray[np.float64]) -> bool:
+    """Whether the table's edge holds indices or positions, and not speeds."""
+    return _is_progression(edge) and not np.allclose(np.diff(edge), np.diff(beside))
+
+
+def _lists_points(values: NDArray[np.float64]) -> bool:
+    first, second = (len(np.unique(column)) for column in values.T[:2])
+    pairs = len(np.unique(values[:, :2], axis=0))
+    return min(first, second) > 1 and first * second == pairs == len(values)
