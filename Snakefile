@@ -32,3 +32,4 @@ rule all:
     input:
         rules.errors.output,
         [f"{RESULTS}/{file}" for exhibit in EXHIBITS for file in exhibit.files],
+        rules.page.output,

@@ -7,7 +7,7 @@ study: paper
 # A preset inherits neither list: by default it runs helmholtz_15hz, and no analysis.
 run:
   [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
-   ablation_identity, ablation_relu, ablation_leaky_relu]
+   ablation_identity, ablation_relu, ablation_leaky_relu, survey]
 
 experiments:
   helmholtz_15hz:
@@ -53,6 +53,15 @@ experiments:
        fno-leaky_relu]
     test_table: table_leaky_relu
 
+  survey: # §6
+    dataset: survey
+    models: [hyperneural, born_survey, mean_field]
+    seeds: [1]
+    splits: [test]
+    families: []
+    outputs: [dataset, tables, violins, curves, costs]
+    test_table: table_survey
+
 datasets:
   15hz:
     family: training
@@ -82,6 +91,15 @@ datasets:
     frequency: 7
     sources: [[2910, 3050]] # our reading of Fig. E.28: the paper gives no position
     real_part: true
+  survey:
+    family: training
+    samples: {train: 40000, validation: 5000, test: 5000}
+    extent: [1270, 1270]
+    speed_grid: [128, 128]
+    wavefield_grid: [64, 64] # the networks' alone: the pressure is stored at the receivers
+    frequency: 15
+    sources: {x: [0, 1260], z: 10, count: 64}
+    receivers: {x: [0, 1270], z: 30, count: 128}
 
 speeds:
   seed: 0
@@ -103,6 +121,12 @@ families:
   family_8: {lengths: [0.10, 0.10], smoothness: 3.5, speed_range: [1500, 5000]}
   family_9: {lengths: [0.25, 0.75], smoothness: 0.5, speed_range: [2000, 6000]}
   family_10: {lengths: [0.25, 0.75], smoothness: 3.5, speed_range: [2000, 6000]}
+  # Not the paper's: generated geology under water.
+  marine_layers: {geology: layers}
+  faulted_layers: {geology: faults}
+  salt_bodies: {geology: salt}
+  # A velocity file becomes a test set of windows; docs/velocity-files.md has the keys.
+  # bp2004: {file: data/vel_z6.25m_x12.5m_exact.segy, spacing: [12.5, 6.25]}
 
 solver:
   method: auto
@@ -123,14 +147,15 @@ models:
   sfno_eps_v2-identity: {model: sfno_eps_v2, activation: identity}
   fno-relu: {model: fno, activation: relu}
   fno_residual-relu: {model: fno_residual, activation: relu}
-  sfno-relu: {model: sfno, activation: relu}
-  sfno_eps_v1-relu: {model: sfno_eps_v1, activation: relu}
-  sfno_eps_v2-relu: {model: sfno_eps_v2, activation: relu}
+  sfno-relu: {model: sfno, activation: relu, mlp_activation: relu}
+  sfno_eps_v1-relu: {model: sfno_eps_v1, activation: relu, mlp_activation: relu}
+  sfno_eps_v2-relu: {model: sfno_eps_v2, activation: relu, mlp_activation: relu}
   fno-leaky_relu: {model: fno, activation: leaky_relu}
   fno_residual-leaky_relu: {model: fno_residual, activation: leaky_relu}
-  sfno-leaky_relu: {model: sfno, activation: leaky_relu}
-  sfno_eps_v1-leaky_relu: {model: sfno_eps_v1, activation: leaky_relu}
-  sfno_eps_v2-leaky_relu: {model: sfno_eps_v2, activation: leaky_relu}
+  sfno-leaky_relu: {model: sfno, activation: leaky_relu, mlp_activation: leaky_relu}
+  sfno_eps_v1-leaky_relu: {model: sfno_eps_v1, activation: leaky_relu, mlp_activation: leaky_relu}
+  sfno_eps_v2-leaky_relu: {model: sfno_eps_v2, activation: leaky_relu, mlp_activation: leaky_relu}
+  hyperneural: {width: 36, modes: 12, depth: 4}
   # The rest are not the paper's. born has few weights, so it takes few samples and large steps.
   born:
     training:
@@ -154,6 +179,18 @@ models:
       decay_factor: 0.5
       max_training_samples: 600
       max_validation_samples: 100
+  born_survey:
+    model: born
+    depth: 24
+    training:
+      epochs: 4
+      batch_size: 1
+      learning_rate: 1.5e-2
+      weight_decay: 0
+      decay_every: 1
+      decay_factor: 0.5
+      max_training_samples: 100
+      max_validation_samples: 20
   born_untrained: {model: born, training: {epochs: 0}}
   mean_field: {training: {epochs: 0}}
 

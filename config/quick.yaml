@@ -6,7 +6,7 @@
 study: quick
 run:
   [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
-   ablation_identity, ablation_relu, ablation_leaky_relu]
+   ablation_identity, ablation_relu, ablation_leaky_relu, survey]
 
 experiments:
   helmholtz_15hz: {seeds: [1]}
@@ -16,6 +16,7 @@ experiments:
   # These two share the 15 Hz experiment's evaluation job, which saves starting two more.
   ablation_relu: &shared {seeds: [1], outputs: [tables, violins], scored_apart: false}
   ablation_leaky_relu: *shared
+  survey: {outputs: [dataset, tables]}
 
 datasets:
   15hz:
@@ -24,6 +25,8 @@ datasets:
     samples: {train: 16, validation: 8, test: 16}
   7hz:
     samples: {train: 8, validation: 2, test: 4}
+  survey:
+    samples: {train: 16, validation: 8, test: 4}
 
 models:
   fno: &small {width: 12, modes: 10, depth: 3}
@@ -47,11 +50,16 @@ models:
   sfno-leaky_relu: *brief
   sfno_eps_v1-leaky_relu: *brief
   sfno_eps_v2-leaky_relu: *brief
+  hyperneural: {width: 8, modes: 8, depth: 2}
   born: &born
     depth: 16
     nodes: [32, 32]
     training: {epochs: 1, batch_size: 4, learning_rate: 1.5e-2, decay_every: 1}
   born_coarse: *born
+  born_survey:
+    depth: 12
+    nodes: [32, 32]
+    training: {epochs: 1, max_training_samples: 8, max_validation_samples: 2}
   born_untrained: {depth: 16, nodes: [32, 32]}
 
 training:

@@ -18,6 +18,11 @@ MODEL_LABELS = {
     "hyperneural": "Hyperneural",
 }
 SPLIT_LABELS = {"train": "Training split", "validation": "Validation split", "test": "Test split"}
+GEOLOGY_LABELS = {
+    "marine_layers": "Marine layers",
+    "faulted_layers": "Faulted layers",
+    "salt_bodies": "Salt bodies",
+}
 # All the families, taken together. No family can have this name.
 FAMILIES = "All families"
 _QUALIFIERS = {"variant": "{}", "dataset": "{}", "depth": "depth {}", "learning_rate": "lr {}"}
@@ -28,7 +33,9 @@ def model_label(model: str) -> str:
 
 
 def set_label(test_set: str) -> str:
-    return SPLIT_LABELS.get(test_set, re.sub(r"^family_(\d+)$", r"Family \1", test_set))
+    return (SPLIT_LABELS | GEOLOGY_LABELS).get(
+        test_set, re.sub(r"^family_(\d+)$", r"Family \1", test_set)
+    )
 
 
 def ordered_sets(test_sets: Iterable[str]) -> list[str]:
