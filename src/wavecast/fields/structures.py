@@ -52,15 +52,14 @@ def unfaulted(rng: Generator, x: Array, z: Array, width: float) -> tuple[Array, 
     Four sets in five are normal faults, which dip at 50-75°; the rest are thrusts, at 25-45°.
     """
     is_normal, facing = rng.random() < 0.8, rng.choice([-1, 1])
-    from_middle = x / width - 0.5
     for place in places(rng, max(1, round(width * rng.uniform(1.5, 4.5))), width):
         dip = np.radians(rng.uniform(50, 75) if is_normal else rng.uniform(25, 45))
         side = facing * (-1 if is_normal and rng.random() < 0.3 else 1)  # horsts and grabens
         throw = rng.uniform(0.03, 0.12) * (1 if is_normal else -0.7)
-        hanging_wall = ramp(side * (x - place) * np.sin(dip) - (z - 0.55) * np.cos(dip))
-        # The blocks tilt back like dominoes, so that throws do not add up along a wide section.
-        sunk = throw * (hanging_wall - 0.5 - side * from_middle)
-        x, z = x - hanging_wall * side * throw / np.tan(dip), z - sunk
+        above = side * (x - place) * np.sin(dip) - (z - 0.55) * np.cos(dip)
+        # Each wall takes half the slip, which fades with distance, so that throws do not add up.
+        sunk = throw * (ramp(above) - 0.5) * np.exp(-abs(above) / 0.7)
+        x, z = x - side * sunk / np.tan(dip), z - sunk
     return x, z
 
 

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from wavecast.velocity.stored import Stored
 
-COMMENT = re.compile(r"[#%!].*|//.*")
+# A spreadsheet's #N/A or #DIV/0! is a bad value, and hides nothing after it.
+COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|(?<!\S)!|//).*")
+MISSING = re.compile(r"|-+|n/?a|null|none|#.*", re.IGNORECASE)
 # Marks between thousands, the minus sign of typeset text, and the end mark of DOS.
 CLEANING = str.maketrans({"\u00a0": "", "\u202f": "", "'": "", "’": "", "−": "-", "\x1a": ""})
 
@@ -74,6 +76,7 @@ def _fields(line: str, separator: str | None) -> list[str]:
 def _number(field: str) -> float | None:
     """A lone comma is a decimal one. If it parts thousands, 1,500 m/s reads as 1.5 km/s."""
     field = field.translate(CLEANING).lower().replace("d", "e")  # Fortran's exponent
+    field = re.sub(r"(?<=\d) (?=\d{3}\b)", "", field)
     if field.rfind(",") > field.rfind("."):
         field = field.replace(".", "").replace(",", ".")
     try:
@@ -84,10 +87,14 @@ def _number(field: str) -> float | None:
 
 def _is_title(fields: list[str]) -> bool:
     """Mostly words, or a corner and the columns' positions. One bad value is a fault instead."""
-    numbers = [_number(field) for field in fields]
-    if numbers and numbers[0] is None and None not in numbers[1:]:
-        return len(numbers) <= 2 or _is_progression(np.array(numbers[1:]))
-    return 2 * numbers.count(None) >= len(numbers)
+    numbers = [number for field in fields if (number := _number(field)) is not None]
+    words = [field for field in map(str.strip, fields) if _is_word(field)]
+    has_corner = len(numbers) == len(fields) - 1 and _is_word(fields[0])
+    return len(words) >= len(numbers) or (has_corner and _is_progression(np.array(numbers)))
+
+
+def _is_word(field: str) -> bool:
+    return _number(field) is None and not field[:1].isdigit() and not MISSING.fullmatch(field)
 
 
 def _row(fields: list[str], line: int) -> NDArray[np.float64]:
@@ -116,7 +123,7 @@ def _table(rows: dict[int, NDArray[np.float64]]) -> NDArray[np.float64]:
             f"it holds {len(rows):,} line(s) of {max(lengths, default=0):,} number(s), but a model "
             "has a line for each depth and a column for each x, and at least two of each."
         )
-    usual = int(np.median(sorted(lengths)[len(lengths) // 2]))
+    usual = sorted(lengths)[len(lengths) // 2]
     for line, row in rows.items():
         if len(row) != usual:
             is_cut = line == max(rows) and len(row) < usual

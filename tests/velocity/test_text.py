@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+
+def table(speed, separator=",", form="{:.0f}".format, end="\n"):
+    return "".join(separator.join(map(form, row)) + end for row in speed)
+
+
+def decimal_comma(value):
+    return f"{value / 1000:g}".replace(".", ",")
+
+
+FORMS = {
+    "spaces": lambda s: table(s, "  ", "{:14.6e}".format),
+    "tabs": lambda s: table(s, "\t"),
+    "comma and space": lambda s: table(s, ", "),
+    "windows": lambda s: "\ufeff" + table(s, end="\r\n"),
+    "old mac": lambda s: table(s, end="\r"),
+    "no last line end": lambda s: table(s).rstrip(),
+    "blank lines": lambda s: "\n" + table(s, end=",\n\n") + ",,,,\n",
+    "title": lambda s: "Line 12, version 3\n# 5 7\n" + table(s),
+    "named columns": lambda s: "a;b;c;d;e;f;g\n" + table(s, ";"),
+    "decimal commas": lambda s: table(s, ";", decimal_comma),
+    "decimal commas and spaces": lambda s: table(s, " ", decimal_comma),
+    "quoted thousands": lambda s: table(s, ",", '"{:,.1f}"'.format),
+    "ambiguous thousands": lambda s: table(s, "\t", "{:,.0f}".format),
+    "spaced thousands": lambda s: table(s, ";", lambda v: f"{v:,.0f}".replace(",", " ")),
+    "fortran": lambda s: table(s, " ", lambda v: f"{v:.4E}".replace("E", "D")),
+    "pandas": lambda s: pd.DataFrame(s).to_csv(),
+    "pandas without index": lambda s: pd.DataFrame(s).to_csv(index=False),
+    "positions": lambda s: pd.DataFrame(s, np.arange(5) * 10, np.arange(7) * 25).to_csv(
+        index_label="z"
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_text_as_people_save_it(tmp_path, speed, reads, form):
+    (tmp_path / "a.dat").write_bytes(FORMS[form](speed).encode())
+    reads(tmp_path / "a.dat", spacing=1)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"1500,1600,1700\n1500,1600,1700\n1500,16", "truncated: line 3"),
+        (b"1500,1600\n1500,16", "truncated"),
+        (b"15OO,1600,1700\n1500,1600,1700\n1500,1600,1700\n", "line 1, column 1 is '15OO'"),
+        (b"15OO,1600\n1500,1600\n1500,1600\n", "line 1, column 1 is '15OO'"),
+        (b"1500,1600,1700\n1500,,1700\n", "line 2, column 2 is empty"),
+        (b"2 3\n1500 1600 1700\n1500 1600 1700\n", "line 1 has 2 values"),
+        (b"1500,1600\n#N/A,1600\n1500,1600\n", "line 2, column 1 is '#N/A'"),
+        (b"NA,NA,1600\n1500,1600,1700\n1500,1600,1700\n", "line 1, column 1 is 'NA'"),
+        (b"#DIV/0!,1600\n1500,1600\n1500,1600\n", "line 1, column 1 is '#DIV/0!'"),
+        (b"1500\n1600\n", "at least two"),
+        (b"500 100 1500\n500 200 1600\n600 100 1700\n600 200 1800\n", "lists points"),
+        ("1500,1600\n1500,1600\n".encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_a_fault_is_located(tmp_path, refuses, content, message):
+    (tmp_path / "a.csv").write_bytes(content)
+    refuses(tmp_path / "a.csv", message, spacing=1)
+
+
+def test_a_linear_gradient_is_not_taken_for_labels(tmp_path, speed, reads):
+    speed[:] = 1000 * (1 + np.arange(5)[:, None] + 0.5 * np.arange(7))
+    np.savetxt(tmp_path / "a.txt", speed / 1000)
+    reads(tmp_path / "a.txt", spacing=1)
