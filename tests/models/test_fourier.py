@@ -34,6 +34,8 @@ def test_the_modules_match_the_plain_version(name, activation, monkeypatch):
     monkeypatch.setattr(fourier, "PIECE_VALUES", 2 * 13 * 16 * 6)  # pieces of 2, 2 and 1 samples
     depth = [2, 1, 1] if name == "sfno_eps_v2" else 3
     settings = {"width": 6, "modes": 4, "padding": 3, "depth": depth, "activation": activation}
+    if "mlp_activation" in MODELS[name].defaults:
+        settings["mlp_activation"] = activation
     model = wavecast.build_model(name, **settings).double()
     for parameter in model.parameters():
         # Fresh norms and kernels are too near 1 and 0 to show a mistake.

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from wavecast.models.fused import network as fused
 from wavecast.models.fused.translation import Unfusable
-from wavecast.models.layers import MLP, Residual, fourier_layer
+from wavecast.models.layers import Residual, fourier_layer, mlp
 from wavecast.models.operator import Operator
 from wavecast.models.registry import check_grid
 
@@ -101,12 +101,21 @@ def fno_residual(*, width: int, modes: int, depth: int, activation: str, **ends:
 
 
 def sfno(
-    *, width: int, modes: int, depth: int, activation: str, expansion: int, **ends: Any
+    *,
+    width: int,
+    modes: int,
+    depth: int,
+    activation: str,
+    expansion: int,
+    mlp_activation: str,
+    **ends: Any,
 ) -> Operator:
     """Blocks N(MLP(σ((K + W) v)))."""
     blocks = [
         nn.Sequential(
-            fourier_layer(width, modes, activation), MLP(width, expansion), nn.LayerNorm(width)
+            fourier_layer(width, modes, activation),
+            mlp(width, expansion, mlp_activation),
+            nn.LayerNorm(width),
         )
         for _ in range(depth)
     ]
@@ -114,10 +123,19 @@ def sfno(
 
 
 def sfno_eps_v1(
-    *, width: int, modes: int, depth: int, activation: str, expansion: int, **ends: Any
+    *,
+    width: int,
+    modes: int,
+    depth: int,
+    activation: str,
+    expansion: int,
+    mlp_activation: str,
+    **ends: Any,
 ) -> Operator:
     """Blocks w = v + σ((K + W) N v), then w + MLP(N w)."""
-    blocks = [_epsilon_block(width, modes, activation, expansion) for _ in range(depth)]
+    blocks = [
+        _epsilon_block(width, modes, activation, expansion, mlp_activation) for _ in range(depth)
+    ]
     return FourierOperator(blocks, width, modes, **ends)
 
 
@@ -128,6 +146,7 @@ def sfno_eps_v2(
     depth: list[int],
     activation: str,
     expansion: int,
+    mlp_activation: str,
     drop_path: float,
     **ends: Any,
 ) -> Operator:
@@ -137,14 +156,22 @@ def sfno_eps_v2(
     for stage in rates:
         if blocks:
             blocks.append(nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width)))
-        blocks += [_epsilon_block(width, modes, activation, expansion, p) for p in stage.tolist()]
+        blocks += [
+            _epsilon_block(width, modes, activation, expansion, mlp_activation, p)
+            for p in stage.tolist()
+        ]
     return FourierOperator(blocks, width, modes, linear_lift=True, **ends)
 
 
 def _epsilon_block(
-    width: int, modes: int, activation: str, expansion: int, drop_rate: float = 0.0
+    width: int,
+    modes: int,
+    activation: str,
+    expansion: int,
+    mlp_activation: str,
+    drop_rate: float = 0.0,
 ) -> nn.Module:
     return nn.Sequential(
         Residual(width, fourier_layer(width, modes, activation), drop_rate),
-        Residual(width, MLP(width, expansion), drop_rate),
+        Residual(width, mlp(width, expansion, mlp_activation), drop_rate),
     )

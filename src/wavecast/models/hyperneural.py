@@ -46,11 +46,12 @@ class Hypernetwork(nn.Module):
         self.mixing = nn.Parameter((torch.randn(2, 1, FIELDS) / FIELDS).repeat(1, 2 * count - 1, 1))
 
     def forward(self, speed: Tensor) -> Tensor:
-        fields = self.network(speed)
+        fields = self.network(speed).contiguous()
         along_z, along_x, entries = _reader(self.span, self.count, *speed.shape[2:], speed.device)
         with torch.autocast(speed.device.type, enabled=False):
             by_offset = torch.einsum("pok,bkox->bpox", self.mixing, along_z.to(fields) @ fields)
-            values = (by_offset @ along_x.to(fields).T).flatten(2).index_select(2, entries)
+            values = (by_offset @ along_x.to(fields).T).flatten(2)
+        values = values.gather(2, entries.expand(*values.shape[:2], -1))
         return values.unflatten(2, (self.count, self.count))
 
 

@@ -1,5 +1,7 @@
 """Parts that the models share. Fields are (..., batch, width)."""
 
+from collections import OrderedDict
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,6 +13,18 @@ from wavecast.models.spectral import FourierMap
 def fourier_layer(width: int, modes: int, activation: str) -> nn.Module:
     """v ↦ σ((K + W) v)."""
     return nn.Sequential(FourierMap(width, modes), getattr(nn, ACTIVATIONS[activation])())
+
+
+def mlp(width: int, expansion: int, activation: str) -> nn.Module:
+    """Two pointwise linear maps with an activation between them."""
+    if activation == "gelu":
+        return MLP(width, expansion)
+    parts = OrderedDict(
+        expand=nn.Linear(width, expansion * width),
+        activation=getattr(nn, ACTIVATIONS[activation])(),
+        contract=nn.Linear(expansion * width, width),
+    )
+    return nn.Sequential(parts)
 
 
 class MLP(nn.Module):

@@ -35,7 +35,8 @@ def plain_forward(
         return functional.layer_norm(v.movedim(1, -1), scale.shape, scale, shift).movedim(-1, 1)
 
     def mlp(v: Tensor, at: str) -> Tensor:
-        return linear(functional.gelu(linear(v, f"{at}.expand")), f"{at}.contract")
+        hidden = _SIGMA[settings["mlp_activation"]](linear(v, f"{at}.expand"))
+        return linear(hidden, f"{at}.contract")
 
     def fourier(v: Tensor, at: str) -> Tensor:
         kernel = torch.complex(weights[f"{at}.K_real"], weights[f"{at}.K_imag"])

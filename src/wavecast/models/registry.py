@@ -38,7 +38,7 @@ _FOURIER = {
     "in_channels": 1,
     "out_channels": 2,
 }
-_SEQUENTIAL = {**_FOURIER, "expansion": 4}
+_SEQUENTIAL = {**_FOURIER, "expansion": 4, "mlp_activation": "gelu"}
 _BORN = {
     "depth": 44,
     "nodes": [64, 56],
@@ -52,7 +52,7 @@ _BORN = {
     "real_part": False,
 }
 _HYPERNEURAL = {
-    **{key: _SEQUENTIAL[key] for key in ("width", "modes", "padding", "activation", "expansion")},
+    **{key: value for key, value in _SEQUENTIAL.items() if not key.endswith("_channels")},
     "depth": (4,),
     "drop_path": 0.0,
     "extent": [1270.0, 1270.0],
@@ -216,6 +216,7 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "depth": checked_whole,
     "padding": partial(checked_whole, least=0),
     "activation": _activation,
+    "mlp_activation": _activation,
     "in_channels": checked_whole,
     "out_channels": checked_whole,
     "expansion": checked_whole,

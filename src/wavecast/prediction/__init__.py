@@ -7,12 +7,17 @@ from pathlib import Path
 from wavecast.models import MODELS
 from wavecast.prediction.born import BornSurrogate, InaccurateWarning
 from wavecast.prediction.surrogate import Surrogate
+from wavecast.prediction.surveys import HyperneuralSurrogate, SurveySurrogate
 from wavecast.training.runs import load_run
+from wavecast.training.tasks import SurveyTask
 
 __all__ = ["BornSurrogate", "InaccurateWarning", "Surrogate", "load"]
 
-# The models that `Surrogate` does not serve.
-SURROGATES: dict[str, type[Surrogate]] = {"born": BornSurrogate}
+# The models that answer for more sources than they were trained on.
+SURROGATES: dict[str, type[Surrogate]] = {
+    "born": BornSurrogate,
+    "hyperneural": HyperneuralSurrogate,
+}
 SHIPPED = {"born": Path(__file__).parent / "weights" / "born.safetensors"}
 
 
@@ -37,4 +42,5 @@ def load(run: str | os.PathLike[str], *, device: str | None = None) -> Surrogate
             f'results/quick/runs/15hz/{run.lower()}/seed_1. Only "born" comes with weights.'
         )
     trained = load_run(run, device)
-    return SURROGATES.get(trained.record["model"], Surrogate)(trained)
+    usual = SurveySurrogate if isinstance(trained.task, SurveyTask) else Surrogate
+    return SURROGATES.get(trained.record["model"], usual)(trained)

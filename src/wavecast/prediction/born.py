@@ -2,6 +2,7 @@
 
 import warnings
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from torch import Tensor
 from wavecast import survey
 from wavecast.grid import Matrix
 from wavecast.models.born.model import CASES, Born
-from wavecast.prediction.request import ROUNDING, Request, plain
+from wavecast.prediction.request import GRADIENT_BATCH, ROUNDING, Request, plain
 from wavecast.prediction.surrogate import Surrogate
 
 TOLERANCE = 0.02
@@ -22,6 +23,10 @@ FAILURE = 0.1
 BAND = 7 / 15
 # Sources times samples at once on a GPU.
 GPU_CASES = 256
+# An adjoint gradient keeps none of the stages, so a backward pass can hold this many.
+ADJOINT_CASES = 256
+# Sources times receivers in one group.
+GROUP_VALUES = 2**16
 
 
 class InaccurateWarning(UserWarning):
@@ -45,11 +50,14 @@ class BornSurrogate(Surrogate):
         """As `Surrogate.predict`, for any sources and from 7/15 of the model's frequency up to it.
 
         Args:
+            receivers: By default the nodes of `speed`, or the line if it was trained on a survey.
             tolerance: Stages and nodes are added, for each sample and source apart, until the
                 estimated error is below this. None runs the model's fixed stages alone.
             return_estimate: Also return the estimated relative L² error over the whole domain,
                 ([batch,] sources). Without it, a missed tolerance gives an `InaccurateWarning`.
         """
+        if receivers is None:
+            receivers = self.model.receivers
         request = Request(speed, spacing, receivers, self.task.extent, self.device)
         hertz = self._frequency_in_band(plain(frequency))
         if tolerance is not None:
@@ -68,22 +76,27 @@ class BornSurrogate(Surrogate):
 
         def wavefields(group: Matrix, batch: Tensor) -> tuple[Tensor, Tensor]:
             if not self.model.full_speed:
-                batch = 1000 * self.task.inputs(batch)["restored_speed"][:, 0]
+                batch = 1000 * self._inputs(batch)["restored_speed"][:, 0]
             at = request.shape if request.points is None else request.points
             return self.model.wavefields(
                 batch, hertz, group, at, spacing=request.spacing, tolerance=tolerance
             )
 
-        most = request.most_at_once(CASES if self.device.type == "cpu" else GPU_CASES)
+        held = GRADIENT_BATCH if tolerance is None else ADJOINT_CASES
+        most = request.most_at_once(CASES if self.device.type == "cpu" else GPU_CASES, held)
+        # Sources share their work, but each adds the receivers' worth of set-up and memory.
+        together = request.most_at_once(max(most, GROUP_VALUES // prod(request.read_shape)), held)
+        together = min(together, GPU_CASES)
         pressure = request.empty(len(places), *request.read_shape, dtype=torch.cfloat)
         estimate = request.empty(len(places), dtype=torch.float32)
-        for start in range(0, len(places), most):
-            group = slice(start, start + most)
+        for start in range(0, len(places), together):
+            group = slice(start, start + together)
             request.fill(
                 (pressure, estimate),
                 partial(wavefields, places[group]),
                 max(1, most // len(places[group])),
                 group,
+                held,
             )
         if return_estimate:
             return request.answer(pressure), request.answer(estimate.detach())

@@ -69,8 +69,8 @@ class Request:
         """From the speeds' extent to the model's domain."""
         return np.minimum(points * np.divide(self._domain, self.extent), self._domain)
 
-    def most_at_once(self, usual: int) -> int:
-        return min(usual, GRADIENT_BATCH) if self._needs_gradient else usual
+    def most_at_once(self, usual: int, held: int = GRADIENT_BATCH) -> int:
+        return min(usual, held) if self._needs_gradient else usual
 
     def empty(self, *shape: int, dtype: torch.dtype) -> Tensor:
         """Room for a result of each sample, on the caller's device."""
@@ -83,10 +83,14 @@ class Request:
         function: Callable[[Tensor], Sequence[Tensor]],
         size: int,
         sources: slice = slice(None),
+        held: int = GRADIENT_BATCH,
     ) -> None:
-        """Fill (sample, source, ...) by a function of float32 speeds, `size` samples at most."""
+        """Fill (sample, source, ...) by a function of float32 speeds, `size` samples at most.
+
+        Past `held` sources times samples, a backward pass runs the function again.
+        """
         size = int(np.clip(BATCH_VALUES // prod(self.shape), 1, size))
-        recompute = self._needs_gradient and prod(results[0].shape[:2]) > GRADIENT_BATCH
+        recompute = self._needs_gradient and prod(results[0].shape[:2]) > held
         for start in range(0, len(self._stack), size):
             batch = self._stack[start : start + size]
             if not self._is_tensor:

@@ -1,5 +1,6 @@
 """Predicting with a model that answers for one frequency and fixed sources, on its own grid."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from wavecast import survey
+from wavecast.grid import Matrix
 from wavecast.prediction.request import ROUNDING, Request, plain
 from wavecast.receivers import Receivers
 from wavecast.training.runs import TrainedRun
@@ -53,7 +55,8 @@ class Surrogate:
 
         Returns:
             complex64, ([batch,] sources, nz, nx) or ([batch,] sources, receivers). A tensor in
-            gives a tensor out, on the same device and differentiable in the speed.
+            gives a tensor out, on the same device and differentiable in the speed. A model that
+            learned only the real part gives that, as float32.
         """
         request = Request(speed, spacing, receivers, self.task.extent, self.device)
         self._check_frequency(plain(frequency))
@@ -67,13 +70,26 @@ class Surrogate:
             points=request.points,
         )
 
-        def wavefields(batch: Tensor) -> tuple[Tensor]:
-            output = torch.cat([piece for _, piece in self.model.pieces(self.task.inputs(batch))])
-            return (read(self.task.decode(output)[:, chosen] / self.task.amplitude),)
+        def wavefields(batch: Tensor) -> Tensor:
+            return read(self._unit_pressure(batch)[:, chosen])
 
-        pressure = request.empty(len(chosen), *read.shape, dtype=torch.cfloat)
-        request.fill((pressure,), wavefields, request.most_at_once(INFERENCE_BATCH))
-        return request.answer(pressure)
+        return self._answer(request, wavefields, len(chosen), *read.shape)
+
+    def _inputs(self, speed: Tensor) -> dict[str, Tensor]:
+        return self.task.inputs(speed, self.model.inputs)
+
+    def _unit_pressure(self, speed: Tensor) -> Tensor:
+        """Complex (batch, the trained sources, ...), on the trained receivers."""
+        output = torch.cat([piece for _, piece in self.model.pieces(self._inputs(speed))])
+        return self.task.decode(output) / self.task.amplitude
+
+    def _answer(self, request: Request, pressure: Callable[[Tensor], Tensor], *shape: int) -> Any:
+        """Run a function of speeds, which gives complex (batch, *shape), on all of the request's."""
+        result = request.empty(*shape, dtype=torch.cfloat)
+        size = request.most_at_once(INFERENCE_BATCH)
+        # One pass of the network answers for all the sources.
+        request.fill((result,), lambda batch: (pressure(batch),), size, held=size * shape[0])
+        return request.answer(result.real.contiguous() if self.task.real_part else result)
 
     def _check_frequency(self, frequency: float | None) -> None:
         if frequency is None:
@@ -91,14 +107,18 @@ class Surrogate:
         known = np.array(self.task.sources)
         if sources is None:
             return list(range(len(known)))
-        asked = survey.checked_sources(sources, self.task.extent)
-        # Against each source's depth: under the free surface the amplitude is proportional to it.
-        distance = np.linalg.norm(asked[:, None] - known, axis=-1) / known[:, 1]
-        for row in np.flatnonzero(distance.min(axis=1) > ROUNDING):
-            (x, z), (near_x, near_z) = asked[row], known[distance[row].argmin()]
-            raise ValueError(
-                f"sources[{row}] is at (x, z) = ({x:g}, {z:g}) m, but the nearest source that the "
-                f"model was trained for is at ({near_x:g}, {near_z:g}) m. Train one for this "
-                "source, or use wavecast.solve."
-            )
-        return distance.argmin(axis=1).tolist()
+        return trained_places(survey.checked_sources(sources, self.task.extent), known, "source")
+
+
+def trained_places(asked: Matrix, known: Matrix, kind: str) -> list[int]:
+    """Which of the `known` sources or receivers each row of (x, z) is."""
+    # Against each one's depth: under the free surface the amplitude is proportional to it.
+    distance = np.linalg.norm(asked[:, None] - known, axis=-1) / known[:, 1]
+    for row in np.flatnonzero(distance.min(axis=1) > ROUNDING):
+        (x, z), (near_x, near_z) = asked[row], known[distance[row].argmin()]
+        raise ValueError(
+            f"{kind}s[{row}] is at (x, z) = ({x:g}, {z:g}) m, but the nearest {kind} that the "
+            f"model was trained for is at ({near_x:g}, {near_z:g}) m. Train one for this "
+            f"{kind}, or use wavecast.solve."
+        )
+    return distance.argmin(axis=1).tolist()

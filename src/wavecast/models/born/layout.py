@@ -12,6 +12,8 @@ from wavecast.grid import Matrix, hats, lattice_of
 from wavecast.models.born import sources as point_sources
 from wavecast.models.born.basis import Basis, along_rows, transposing
 
+type Receivers = Matrix | tuple[int, ...]
+
 # Bounds the partly read values that are held at once.
 WORKING_VALUES = 2**22
 
@@ -30,7 +32,7 @@ class Layout:
         self,
         basis: Basis,
         sources: Matrix,
-        receivers: Matrix | tuple[int, ...],
+        receivers: Receivers,
         speed_shape: tuple[int, ...],
         spacing: float,
     ):
@@ -43,6 +45,9 @@ class Layout:
                 * extent
             )
         self.loads = basis.tensor(point_sources.loads(x, z, sources)).to(torch.cfloat)
+        mixing, spanning = point_sources.spanning(x, z, sources)
+        self.mixing = basis.tensor(mixing)
+        self.spanning_loads = basis.tensor(spanning).to(torch.cfloat)
         # (sources, 3, nodes), along z and x: each source, and a step of the grid to either side.
         around = np.clip((sources[:, None] + basis.step * np.c_[[0, -1, 1]]) / extent, 0, 1)
         self._around = [
@@ -108,7 +113,7 @@ def _key(*arguments: object) -> tuple[object, ...]:
 def layout_for(
     basis: Basis,
     sources: Matrix,
-    receivers: Matrix | tuple[int, ...],
+    receivers: Receivers,
     speed_shape: tuple[int, ...],
     spacing: float,
 ) -> Layout:

@@ -12,10 +12,11 @@ from wavecast.grid import Matrix
 from wavecast.metrics import relative_error
 from wavecast.models.born.adjoint import with_gradient
 from wavecast.models.born.basis import Basis, basis_for
+from wavecast.models.born.cases import Cases, learned_stages
 from wavecast.models.born.estimate import Estimate, estimate_error
-from wavecast.models.born.layout import layout_for
+from wavecast.models.born.layout import Receivers, layout_for
 from wavecast.models.born.medium import Medium, medium_on
-from wavecast.models.born.refinement import in_doubt, needs_nodes, needs_stages, refined, run_stages
+from wavecast.models.born.refinement import in_doubt, needs_nodes, needs_stages, refined
 from wavecast.models.born.schedule import BOLDNESS_IN_USE, WEIGHTS_PER_STAGE, stage_table
 from wavecast.models.born.stages import residual_of
 from wavecast.models.operator import Operator, as_channels
@@ -33,7 +34,8 @@ CASES = 16
 class Attempt(NamedTuple):
     """Some cases, each one source in one medium, solved on one grid."""
 
-    read: Callable[[Matrix | tuple[int, ...]], Tensor]  # their pressures at receivers
+    pressure: Tensor  # at the receivers
+    probe: Callable[[Tensor | slice], Tensor]  # that of some of them, at `PROBES`
     error: Estimate
     doubted: Tensor  # which must be checked against a finer grid, whatever their estimate
 
@@ -118,7 +120,7 @@ class Born(Operator):
         speed: Tensor,
         frequency: float,
         sources: Matrix,
-        receivers: Matrix | tuple[int, ...],
+        receivers: Receivers,
         *,
         spacing: float,
         tolerance: float | None = None,
@@ -134,69 +136,54 @@ class Born(Operator):
         """
         shape, speed_shape = (len(speed), len(sources)), tuple(speed.shape[1:])
 
-        def on_grid(refinement: float, cases: Tensor, speed: Tensor, sample: Tensor) -> Attempt:
-            basis, source = self._basis(refinement, speed.device), cases % len(sources)
-            own = layout_for(basis, sources, receivers, speed_shape, spacing)
-            medium = medium_on(basis, speed, frequency).take(sample)
-            medium = medium._replace(at_source=own.variation(speed, frequency)[sample, source])
+        def laid_out(basis: Basis, cases: Tensor, at: Receivers) -> Cases:
+            (samples, sample), (used, source) = (
+                part.unique(return_inverse=True) for part in (cases // shape[1], cases % shape[1])
+            )
+            layout = layout_for(basis, sources[used.tolist()], at, speed_shape, spacing)
+            return Cases(layout, speed[samples], sample, source)
+
+        def on_grid(refinement: float, cases: Tensor) -> Attempt:
+            basis = self._basis(refinement, speed.device)
+            own = laid_out(basis, cases, receivers)
+            media, loads = medium_on(basis, own.speed, frequency), own.layout.loads[own.source]
+            variation = own.layout.variation(own.speed, frequency)[own.sample, own.source]
+            medium = media.take(own.sample)._replace(at_source=variation)
+            with torch.set_grad_enabled(torch.is_grad_enabled() and tolerance is None):
+                field = learned_stages(basis, media, own, self.table, sampled=self.training)
             if tolerance is None:
                 doubted = torch.zeros_like(cases, dtype=torch.bool)
-                field, error = self._fixed(basis, medium, own.loads[source], assess)
+                error = _assessed(basis, medium, loads, field) if assess else _unknown(medium)
             else:
-                doubted = in_doubt(basis, medium, basis.tensor(sources)[source]) | (refinement > 1)
+                places = basis.tensor(sources)[cases % shape[1]]
+                doubted = in_doubt(basis, medium, places) | (refinement > 1)
                 finest = refinement == REFINEMENTS[-1]
                 wanted = partial(needs_stages, tolerance=tolerance, doubted=doubted, finest=finest)
-                field, error = self._adapted(basis, medium, own.loads[source], wanted, tolerance)
-            fields = field.new_zeros(len(speed), len(sources), *field.shape[1:])
-            fields[sample, source] = field
+                field, error = refined(basis, medium, loads, field, wanted)
+                field = with_gradient(basis, medium, loads, field, self.table, tolerance)
 
-            def read(at: Matrix | tuple[int, ...]) -> Tensor:
-                layout = layout_for(basis, sources, at, speed_shape, spacing)
-                return layout.pressure(fields, speed, frequency)[sample, source]
+            def probe(among: Tensor | slice) -> Tensor:
+                return laid_out(basis, cases[among], PROBES).pressure(field[among], frequency)
 
-            return Attempt(read, error, doubted)
+            return Attempt(own.pressure(field, frequency), probe, error, doubted)
 
         with torch.autocast(speed.device.type, enabled=False):
             cases = torch.arange(prod(shape), device=speed.device)
-            last = on_grid(REFINEMENTS[0], cases, speed, cases // len(sources))
-            pressure, estimates = last.read(receivers), last.error.total()
+            last = on_grid(REFINEMENTS[0], cases)
+            pressure, estimates = last.pressure, last.error.total()
             if tolerance is not None:
                 again = last.doubted | needs_nodes(last.error, tolerance)
                 for refinement in REFINEMENTS[1:]:
                     if not len(cases := cases[again]):
                         break
-                    samples, sample = (cases // len(sources)).unique(return_inverse=True)
-                    finer = on_grid(refinement, cases, speed[samples], sample)
-                    pressure = pressure.index_copy(0, cases, finer.read(receivers))
+                    finer = on_grid(refinement, cases)
+                    pressure = pressure.index_copy(0, cases, finer.pressure)
                     with torch.no_grad():
-                        moved = relative_error(last.read(PROBES)[again], finer.read(PROBES))
+                        moved = relative_error(last.probe(again), finer.probe(slice(None)))
                     error = finer.error._replace(grid=torch.maximum(finer.error.grid, moved))
                     estimates[cases] = error.total()
                     last, again = finer, needs_nodes(error, tolerance)
         return pressure.unflatten(0, shape), estimates.view(shape)
-
-    def _fixed(
-        self, basis: Basis, medium: Medium, loads: Tensor, assess: bool
-    ) -> tuple[Tensor, Estimate]:
-        field = run_stages(basis, medium, self.table(medium), loads)
-        if not assess:
-            return field, Estimate(*torch.full_like(medium.mean, torch.inf).expand(2, -1))
-        with torch.no_grad():
-            residual = residual_of(basis, medium, loads, field)
-            return field, estimate_error(basis, medium, field, residual)
-
-    def _adapted(
-        self,
-        basis: Basis,
-        medium: Medium,
-        loads: Tensor,
-        wanted: Callable[[Estimate], Tensor],
-        tolerance: float,
-    ) -> tuple[Tensor, Estimate]:
-        with torch.no_grad():
-            field = run_stages(basis, medium, self.table(medium), loads)
-        field, error = refined(basis, medium, loads, field, wanted)
-        return with_gradient(basis, medium, loads, field, self.table, tolerance), error
 
     def table(self, medium: Medium) -> Tensor:
         """The learned stages for these media."""
@@ -208,3 +195,12 @@ class Born(Operator):
             for count, step in zip(self.nodes, NODE_STEPS, strict=True)
         )
         return basis_for(self.extent, (nz, nx), device)
+
+
+@torch.no_grad()
+def _assessed(basis: Basis, medium: Medium, loads: Tensor, field: Tensor) -> Estimate:
+    return estimate_error(basis, medium, field, residual_of(basis, medium, loads, field))
+
+
+def _unknown(medium: Medium) -> Estimate:
+    return Estimate(*torch.full_like(medium.mean, torch.inf).expand(2, -1))

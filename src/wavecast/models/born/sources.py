@@ -29,6 +29,17 @@ def loads(x: Axis, z: Axis, sources: Matrix) -> Matrix:
     return along_x[:, :, None] * along_z[:, None]
 
 
+def spanning(x: Axis, z: Axis, sources: Matrix) -> tuple[Matrix, Matrix]:
+    """(sources, count) and (count, x, z): the `loads` as sums of as few others as are at hand.
+
+    Sources at one depth need no more loads than there are nodes along x.
+    """
+    if len(sources) <= len(x.weights) or np.ptp(sources[:, 1]):
+        return np.eye(len(sources)), loads(x, z, sources)
+    on_nodes = np.column_stack([x.positions, np.full_like(x.positions, sources[0, 1])])
+    return x.values(sources[:, 0]), loads(x, z, on_nodes)
+
+
 def grid_series(x: Axis, z: Axis, sources: Matrix, width: float) -> Matrix:
     """(sources, TERMS, x, z): the grid's S, in powers of iκ × width."""
     # t = T u⁴ crowds the points at early times, where the high modes live.
