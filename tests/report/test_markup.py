@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
-from wavecast.report.markup import TextTable, latex_text, markdown_text, to_latex, to_markdown
+from wavecast.report.latex_text import latex_text
+from wavecast.report.markup import TextTable, from_markdown, markdown_text, to_latex, to_markdown
 
 
 @pytest.mark.parametrize(
@@ -10,6 +12,7 @@ from wavecast.report.markup import TextTable, latex_text, markdown_text, to_late
         (r"\input{x}", r"\textbackslash{}input\{x\}"),
         ("~^<|>", r"\textasciitilde{}\textasciicircum{}$<$$|$$>$"),
         ("a\n\nb--c", "a b-{}-c"),
+        ("W₁ ≤ 10⁻³", r"W\textsubscript{1} $\leq$ 10\textsuperscript{$-$}\textsuperscript{3}"),
         ("Mate\u0301rn ν 中", r"Matérn $\nu$ [U+4E2D]"),
     ],
 )
@@ -32,3 +35,16 @@ def test_every_part_of_a_table_is_escaped():
 def test_a_latex_row_never_starts_with_what_a_line_break_would_swallow():
     table = TextTable("", "", "", [("m", ["ours"])], [["[a]", "1"], ["*b", "2"]], [])
     assert "{}[a] & 1 \\\\\n{}*b & 2" in to_latex(table)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_markdown_reads_back_whatever_the_text(seed):
+    rng = np.random.default_rng(seed)
+
+    def text():
+        return " ".join("".join(rng.choice(list("a |\\*<&$-:ε"), rng.integers(6))).split())
+
+    groups = [(f"a{text()}", ["ours", "paper"]), ("b (relu, 4)", [""]), ("b (relu, 8)", [""])]
+    rows = [[text() for _ in range(5)] for _ in range(3)]
+    table = TextTable(text(), text(), text(), groups, rows, [])
+    assert from_markdown(to_markdown(table)) == table

@@ -9,8 +9,9 @@ from wavecast.report.latex_text import latex_text
 
 # Of values across a LaTeX table. The paper's five models have so many, and just fit a page.
 MOST_COLUMNS = 9
-# What else a page holds in the table's type: characters across, and lines under a long caption.
-MOST_CHARACTERS, MOST_LINES = 110, 36
+# What else a page holds: a table's characters across and its lines down, and a caption's characters
+# in the room of one such line.
+MOST_CHARACTERS, MOST_LINES, CAPTION_CHARACTERS = 110, 44, 65
 LONGEST_CELL = 40  # characters; a longer one wraps
 HEADING_LINES = 3
 
@@ -67,9 +68,10 @@ def from_markdown(text: str) -> TextTable:
 def to_latex(table: TextTable) -> str:
     """Floats that need no package. A wide table is cut into blocks, one under another, and what a
     page cannot hold is continued in further floats."""
+    room = max(MOST_LINES // 3, MOST_LINES - len(table.caption + table.note) // CAPTION_CHARACTERS)
     pages: list[list[TextTable]] = []
-    for piece in (piece for block in _blocks(table) for piece in _pieces(block)):
-        if not pages or sum(map(_lines, [*pages[-1], piece])) > MOST_LINES + HEADING_LINES:
+    for piece in (piece for block in _blocks(table) for piece in _pieces(block, room)):
+        if not pages or sum(map(_lines, [*pages[-1], piece])) > room:
             pages.append([])
         pages[-1].append(piece)
     note = rf" \textbf{{{latex_text(table.note)}}}" if table.note else ""
@@ -129,11 +131,11 @@ def _lines(table: TextTable) -> int:
     return HEADING_LINES + sum(map(_row_lines, table.rows + table.summary_rows))
 
 
-def _pieces(table: TextTable) -> list[TextTable]:
-    """Each has the headings, and as many rows as fit down a page."""
-    if _lines(table) <= MOST_LINES + HEADING_LINES:
+def _pieces(table: TextTable, room: int) -> list[TextTable]:
+    """Each has the headings, and as many rows as fit in so many lines."""
+    if _lines(table) <= room:
         return [table]
-    size = max(1, MOST_LINES // max(map(_row_lines, table.rows + table.summary_rows)))
+    size = max(1, (room - HEADING_LINES) // max(map(_row_lines, table.rows + table.summary_rows)))
     plain = replace(table, rows=[], summary_rows=[])
     pieces = [replace(plain, rows=list(rows)) for rows in batched(table.rows, size)]
     return pieces + [

@@ -44,8 +44,7 @@ def run(
             experiment["name"],
             view,
             _scored(labelled(errors), stores, run_of, view, device),
-            f"Seed {experiment['seed']}"
-            + ("; the first source." if len(view.sources) > 1 and not line else "."),
+            f"seed {experiment['seed']}" + ", first source" * (len(view.sources) > 1 and not line),
             experiment["note"],
         )
     with atomic_path(shown) as temporary:

@@ -8,9 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from wavecast.report.figures.scales import (
+    COLOUR_PERCENTILE,
     ERROR_MAP,
     PRESSURE_MAP,
     SPEED_MAP,
+    SURVEY_PERCENTILE,
     colour_limit,
     error_limits,
 )
@@ -76,7 +78,8 @@ class Browser:
         self, name: str, view: View, sets: Mapping[str, Mapping[str, Scored]], about: str, note: str
     ) -> None:
         """Add an experiment, given by the label of the test set and then of the model."""
-        shown = [self._test_set(label, models) for label, models in sets.items()]
+        percentile = SURVEY_PERCENTILE if view.line else COLOUR_PERCENTILE
+        shown = [self._test_set(label, models, percentile) for label, models in sets.items()]
         self._experiments.append(
             {"label": name, "about": about, "note": note, "axes": view.axes(), "sets": shown}
         )
@@ -90,11 +93,13 @@ class Browser:
             "pictures": list(self._pictures),
         }
 
-    def _test_set(self, label: str, models: Mapping[str, Scored]) -> dict[str, Any]:
+    def _test_set(
+        self, label: str, models: Mapping[str, Scored], percentile: float
+    ) -> dict[str, Any]:
         """All its models and ranks share their colour limits."""
         cases = [case for scored in models.values() for case in scored.cases.values()]
         slowest, fastest = min(c.speed.min() for c in cases), max(c.speed.max() for c in cases)
-        pressure = colour_limit([abs(case.reference.real) for case in cases])
+        pressure = colour_limit([abs(case.reference.real) for case in cases], percentile)
         least, most = error_limits(
             [_misfit(case) for case in scored.cases.values()] for scored in models.values()
         )

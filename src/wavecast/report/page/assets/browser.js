@@ -40,12 +40,13 @@ function paint(canvas, { width, height, levels }, palette) {
   Object.assign(canvas, { width, height }).getContext("2d").putImageData(image, 0, 0);
 }
 
-function roundValues(first, last, steps = [1, 2, 5, 10], least = 0) {
+// Up to four round values between two others, at least `least` apart.
+function roundValues(first, last, least = 0) {
   const [low, high] = [Math.min(first, last), Math.max(first, last)];
   if (low === high) return [low];
   const rough = Math.max((high - low) / 3.5, least);
   const decade = 10 ** Math.floor(Math.log10(rough));
-  const step = decade * steps.find((multiple) => multiple * decade >= rough);
+  const step = decade * [1, 2, 5, 10].find((multiple) => multiple * decade >= rough);
   const start = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - start + 1 }, (_, i) => (start + i) * step);
 }
@@ -68,10 +69,11 @@ const placeOn = ([, first, last], nodes) => (value) =>
 function drawAxes(panel, picture, axes, isSpeed) {
   const { across, down } = isSpeed ? axes.speed : axes.pressure;
   const [x, z] = [placeOn(across, picture.width), placeOn(down, picture.height)];
-  for (const [name, axis, side, place] of [["across", across, "left", x], ["down", down, "top", z]]) {
-    const counted = axis[0].endsWith("number");
-    panel.querySelector(`.label.${name}`).textContent = axis[0];
-    mark(panel.querySelector(`.ticks.${name}`), side, roundValues(axis[1], axis[2], undefined, +counted), place);
+  const sides = [["across", across, "left", x], ["down", down, "top", z]];
+  for (const [name, [label, first, last], side, place] of sides) {
+    const values = roundValues(first, last, label.endsWith("(m)") ? 0 : 1);
+    panel.querySelector(`.label.${name}`).textContent = label;
+    mark(panel.querySelector(`.ticks.${name}`), side, values, place);
   }
   // True to the domain's shape, unless that leaves a sliver.
   const shape = axes.speed.across[2] / axes.speed.down[2];
@@ -89,7 +91,7 @@ function drawScale(panel, limits, palette) {
   const logarithmic = panel.dataset.scale === "error";
   const along = logarithmic ? Math.log10 : (value) => value;
   const [low, high] = limits.map(along);
-  const values = logarithmic ? roundValues(low, high, [1, 2, 3, 5, 10], 1).map((power) => 10 ** power) : roundValues(low, high);
+  const values = logarithmic ? roundValues(low, high, 1).map((power) => 10 ** power) : roundValues(low, high);
   mark(panel.querySelector(".ticks.scale"), "left", values, (value) => (along(value) - low) / (high - low));
 }
 
@@ -128,7 +130,7 @@ async function show() {
     ".",
   );
   listModels(set, model, rank);
-  document.getElementById("about").textContent = `${experiment.label}: ${experiment.about}`;
+  document.getElementById("about").textContent = `Experiment ${experiment.label}, ${experiment.about}.`;
   document.getElementById("browser-note").textContent = experiment.note;
   Object.assign(browser, { hidden: false, ariaBusy: "false" });
 }
