@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 
 def receiver_axes(survey: Mapping[str, Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -18,6 +18,11 @@ def receiver_axes(survey: Mapping[str, Any]) -> tuple[NDArray[np.float64], NDArr
 def receiver_positions(survey: Mapping[str, Any]) -> NDArray[np.float64]:
     """Rows of (x, z) in m, in the order of a source's stored pressure, flattened."""
     return np.stack(np.meshgrid(*receiver_axes(survey)), axis=-1).reshape(-1, 2)
+
+
+def distances(sources: ArrayLike, receivers: ArrayLike) -> NDArray[np.float64]:
+    """(sources, receivers), from rows of (x, z)."""
+    return np.linalg.norm(np.asarray(sources)[:, None] - np.asarray(receivers), axis=-1)
 
 
 def check_real_amplitude(amplitude: complex) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from wavecast import survey
+from wavecast.acquisition import distances
 from wavecast.grid import Matrix
 from wavecast.prediction.request import ROUNDING, Request, plain
 from wavecast.receivers import Receivers
@@ -113,7 +114,7 @@ class Surrogate:
 def trained_places(asked: Matrix, known: Matrix, kind: str) -> list[int]:
     """Which of the `known` sources or receivers each row of (x, z) is."""
     # Against each one's depth: under the free surface the amplitude is proportional to it.
-    distance = np.linalg.norm(asked[:, None] - known, axis=-1) / known[:, 1]
+    distance = distances(asked, known) / known[:, 1]
     for row in np.flatnonzero(distance.min(axis=1) > ROUNDING):
         (x, z), (near_x, near_z) = asked[row], known[distance[row].argmin()]
         raise ValueError(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from wavecast import metrics
-from wavecast.acquisition import check_real_amplitude
+from wavecast.acquisition import check_real_amplitude, distances
 from wavecast.models import MODELS
 from wavecast.models.operator import as_channels
 from wavecast.models.registry import check_task
@@ -173,9 +173,8 @@ class SurveyTask(WavefieldTask):
         return self.network_shape
 
     def errors(self, output: Tensor, target: Tensor) -> dict[str, Tensor]:
-        apart = np.array(self.sources)[:, None, None] - np.array(self.receivers)
-        distances = output.new_tensor(np.linalg.norm(apart, axis=-1))
-        far = metrics.far_error(self.decode(output), self.decode(target), distances)
+        apart = output.new_tensor(distances(self.sources, self.receivers)).unsqueeze(1)
+        far = metrics.far_error(self.decode(output), self.decode(target), apart)
         return super().errors(output, target) | {"rel_far": far}
 
     def _fixed(self) -> dict[str, Any]:

@@ -1,0 +1,64 @@
+"""Tabulate a survey's errors, solving again for sources between the trained ones."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wavecast.acquisition import distances, receiver_positions
+from wavecast.analysis.off_grid import mean_error, sources_between
+from wavecast.datasets.reading import Store
+from wavecast.prediction import SURROGATES, InaccurateWarning, load
+from wavecast.report.errors import mean_errors
+from wavecast.report.labels import SETUP_COLUMNS
+from wavecast.report.surveys import offsets_sentence, write_survey_table
+from wavecast.solvers import solve
+from wavecast.stages.sample_errors import read_sample_errors
+from wavecast.stages.weights import require_current
+
+
+def run(
+    settings: dict[str, Any],
+    *,
+    dataset: Path,
+    samples: list[Path],
+    weights: list[Path],
+    files: list[Path],
+) -> None:
+    store = Store(dataset)
+    store.require(settings["data"])
+    require_current(weights, settings["trained_with"])
+    warnings.simplefilter("ignore", InaccurateWarning)  # The true errors are measured here.
+    made_with, speed = store.settings["solve"], store["speed"][: settings["samples"]]
+    sources, receivers = (
+        np.array(made_with["survey"]["sources"]),
+        receiver_positions(made_with["survey"]),
+    )
+    between = {
+        "spacing": [store.coordinates[axis].values[1] for axis in "xz"],
+        "frequency": made_with["survey"]["frequency"],
+        "sources": sources_between(sources),
+        "receivers": receivers,
+    }
+    truth = solve(speed, **between, **made_with["solver"]) if len(sources) > 1 else None
+    new = pd.DataFrame(settings["runs"])
+    new["any_source"] = new["model"].isin(SURROGATES) & (truth is not None)
+    new["rel_new_sources"] = [
+        mean_error(load(file, device="cpu"), speed, truth, **between) if able else np.nan
+        for file, able in zip(weights, new["any_source"], strict=True)
+    ]
+
+    scores, keys = read_sample_errors(samples, settings["models"]), [*SETUP_COLUMNS, "seed"]
+    first = mean_errors(scores[scores["sample"] < len(speed)]).set_index(keys)["rel_l2"]
+    write_survey_table(
+        mean_errors(scores).join(first.rename("rel_trained_sources"), keys).merge(new, on=keys),
+        files[0].with_suffix(""),
+        test_set=settings["test_set"],
+        solved=len(speed),
+        offsets=offsets_sentence(
+            store["pressure"][: len(speed)][:, :, 0], distances(sources, receivers)
+        ),
+        note=settings["note"],
+    )
