@@ -8,6 +8,7 @@ study: paper
 run:
   [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
    ablation_identity, ablation_relu, ablation_leaky_relu, survey]
+analyses: [landscapes, bounds, inversion]
 
 experiments:
   helmholtz_15hz:
@@ -55,7 +56,7 @@ experiments:
 
   survey: # §6
     dataset: survey
-    models: [hyperneural, born_survey, mean_field]
+    models: [hyperneural, born, mean_field]
     seeds: [1]
     splits: [test]
     families: []
@@ -179,18 +180,6 @@ models:
       decay_factor: 0.5
       max_training_samples: 600
       max_validation_samples: 100
-  born_survey:
-    model: born
-    depth: 24
-    training:
-      epochs: 4
-      batch_size: 1
-      learning_rate: 1.5e-2
-      weight_decay: 0
-      decay_every: 1
-      decay_factor: 0.5
-      max_training_samples: 100
-      max_validation_samples: 20
   born_untrained: {model: born, training: {epochs: 0}}
   mean_field: {training: {epochs: 0}}
 
@@ -208,6 +197,19 @@ timing:
   samples: 40
   rounds: 3
   tolerances: [0.1, 0.03, 0.01, 3.0e-3, 1.0e-3, 3.0e-4]
+
+# With `landscapes` in `analyses`: the paper's four models, from the first experiment in `run`.
+landscapes:
+  points: 41 # along each side of the two grids
+  samples: 256
+  close_up: 0.15
+
+# The paper's theorems, computed; see docs/bounds.md.
+bounds:
+  points: 32 # training speeds at which each model's Lipschitz constant is measured
+  steps: 6
+  samples: 100 # of each test set, in a Wasserstein distance
+  delta: 0.05
 
 compute:
   shard_size: 1000

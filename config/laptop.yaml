@@ -5,6 +5,7 @@
 # budget buys, not what they can reach. born keeps its recipe in config.yaml, which is smaller.
 
 study: laptop
+analyses: [landscapes, bounds]
 
 experiments:
   helmholtz_15hz:
@@ -26,6 +27,9 @@ training:
   learning_rate: 2.0e-3
   decay_every: 2
   decay_factor: 0.4
+
+landscapes: {points: 15, samples: 8}
+bounds: {points: 8}
 
 compute:
   train_threads: 1

@@ -7,6 +7,7 @@ study: quick
 run:
   [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
    ablation_identity, ablation_relu, ablation_leaky_relu, survey]
+analyses: [landscapes, bounds, inversion]
 
 experiments:
   helmholtz_15hz: {seeds: [1]}
@@ -56,10 +57,6 @@ models:
     nodes: [32, 32]
     training: {epochs: 1, batch_size: 4, learning_rate: 1.5e-2, decay_every: 1}
   born_coarse: *born
-  born_survey:
-    depth: 12
-    nodes: [32, 32]
-    training: {epochs: 1, max_training_samples: 8, max_validation_samples: 2}
   born_untrained: {depth: 16, nodes: [32, 32]}
 
 training:
@@ -72,6 +69,9 @@ timing:
   samples: 4
   rounds: 1
   tolerances: [0.1, 0.01]
+
+landscapes: {points: 7, samples: 4}
+bounds: {experiments: [helmholtz_15hz], points: 2, steps: 4, samples: 16}
 
 compute:
   shard_size: 128
