@@ -47,7 +47,7 @@ rule page:
     params:
         settings=tracked(lambda: page_settings(reports, EXHIBITS)),
         arguments=untracked(config=shown_config(plan.config), folders=[DATA, RESULTS]),
-    threads: 1
+    threads: 2
     resources:
         mem_mb=2000,
         runtime=10,

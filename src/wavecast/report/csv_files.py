@@ -1,5 +1,6 @@
 """CSV files in which names stay text, both in a spreadsheet and when read back."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -27,10 +28,14 @@ def read_csv(path: str | Path) -> pd.DataFrame:
 
 
 def _replace_in_text(frame: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
-    return frame.assign(
-        **{
-            column: frame[column].astype("str").str.replace(pattern, replacement, regex=True)
-            for column in TEXT_COLUMNS
-            if column in frame
-        }
-    )
+    """In the text of every column, whatever its name."""
+    labels = [column for column in TEXT_COLUMNS if column in frame]
+    categories = frame.select_dtypes("category").columns
+    frame = frame.astype(dict.fromkeys([*labels, *categories], "str"))
+    # Replacing in each distinct value spares a search of every row.
+    for column in frame.select_dtypes(["str", "object"]):
+        texts = (value for value in frame[column].unique() if isinstance(value, str))
+        changes = {old: new for old in texts if (new := re.sub(pattern, replacement, old)) != old}
+        if changes:
+            frame[column] = frame[column].replace(changes)
+    return frame

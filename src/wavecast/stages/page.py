@@ -1,6 +1,7 @@
 """Write report.html."""
 
 import json
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -28,13 +29,14 @@ def run(
     folders: list[str],
 ) -> None:
     experiments, table = settings["experiments"], read_csv(errors)
+    names, threads = [each["name"] for each in experiments], int(os.environ["OMP_NUM_THREADS"])
     write_page(
         page,
         study=settings["study"],
         credit=CREDIT,
         made=datetime.now(UTC),
         experiments=[each | {"headline": _headline(table, each)} for each in experiments],
-        sections=sections(settings["exhibits"], page.parent, [e["name"] for e in experiments]),
+        sections=sections(settings["exhibits"], page.parent, names, threads),
         browser=json.loads(predictions.read_text()),
         has_velocity_file=settings["has_velocity_file"],
         times=time_table([job for job in job_times(folders) if job["stage"] != "page"]),

@@ -17,11 +17,12 @@ from matplotlib.ticker import FixedLocator, MaxNLocator
 from wavecast.files import atomic_path
 from wavecast.report.labels import MODEL_LABELS
 
-# Okabe and Ito's palette, which readers with any common colour blindness can tell apart, with a
-# grey and then two darker colours of Paul Tol's. Shapes tell the models apart in grey print too.
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart, less its
+# yellow, which white hides; then a grey and three darker colours of Paul Tol's. Shapes tell the
+# models apart in grey print too.
 PALETTE = [
     *("#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7", "#999999"),
-    *("#882255", "#332288", "#F0E442"),
+    *("#882255", "#332288", "#666633"),
 ]
 MARKERS = "osD^vPX<>*"
 MOST_COLUMNS = 4

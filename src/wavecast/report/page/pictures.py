@@ -24,7 +24,7 @@ def palette(name: str) -> list[list[int]]:
 def packed(values: NDArray[Any], limits: tuple[float, float]) -> str:
     """Rows, columns and base64: levels between the limits, differenced on both axes, deflated."""
     if max(values.shape) > MOST_NODES:
-        size = tuple(min(side, MOST_NODES) for side in values.shape[::-1])
+        size = [min(side, MOST_NODES) for side in values.shape[::-1]]
         values = np.asarray(Image.fromarray(values.astype("f4")).resize(size, Image.Resampling.BOX))
     low, high = limits
     levels = np.rint(np.clip((values - low) / (high - low), 0, 1) * (LEVELS - 1))

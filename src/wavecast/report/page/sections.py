@@ -3,6 +3,8 @@
 import base64
 import io
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,29 +47,33 @@ class Section(NamedTuple):
 
 
 def sections(
-    exhibits: Sequence[Mapping[str, Any]], results: Path, experiments: Sequence[str]
+    exhibits: Sequence[Mapping[str, Any]],
+    results: Path,
+    experiments: Sequence[str],
+    threads: int = 1,
 ) -> list[Section]:
     """By topic, then by experiment in the order given, then as listed."""
     topics = list(dict.fromkeys([*TOPICS, *(exhibit["topic"] for exhibit in exhibits)]))
     order = list(dict.fromkeys(["", *experiments, *(each["experiment"] for each in exhibits)]))
+    with ThreadPoolExecutor(threads) as pool:  # Pillow frees the interpreter while it encodes
+        stems = [exhibit["stem"] for exhibit in exhibits]
+        contents = dict(zip(stems, pool.map(partial(_read, results), stems), strict=True))
     found: list[Section] = []
     for topic in topics:
         listed = [exhibit for exhibit in exhibits if exhibit["topic"] == topic]
         groups: dict[str, list[Shown]] = {}
         for place, exhibit in enumerate(sorted(listed, key=lambda e: order.index(e["experiment"]))):
-            shown = _read(f"{len(found) + 1}.{place + 1}", exhibit, results)
+            shown = Shown(f"{len(found) + 1}.{place + 1}", exhibit, *contents[exhibit["stem"]])
             groups.setdefault(exhibit["experiment"], []).append(shown)
         if groups:
             found.append(Section(topic, TOPICS.get(topic, topic.capitalize()), groups))
     return found
 
 
-def _read(number: str, exhibit: Mapping[str, Any], results: Path) -> Shown:
-    stem = results / exhibit["stem"]
-    if exhibit["stem"].startswith("tables/"):
-        table = from_markdown(Path(f"{stem}.md").read_text(encoding="utf-8"))
-        return Shown(number, exhibit, table, None)
-    return Shown(number, exhibit, None, _embedded(Path(f"{stem}.png")))
+def _read(results: Path, stem: str) -> tuple[TextTable | None, Picture | None]:
+    if stem.startswith("tables/"):
+        return from_markdown((results / f"{stem}.md").read_text(encoding="utf-8")), None
+    return None, _embedded(results / f"{stem}.png")
 
 
 def _embedded(file: Path) -> Picture:
