@@ -54,6 +54,11 @@ def test_groups_structs_and_attributes(tmp_path, speed, reads):
     reads(tmp_path / "b", (5, 5), variable="/model/a")
 
 
+def test_objects_beside_the_model_are_left_alone(tmp_path, speed, reads):
+    save_npz(tmp_path / "a", {"a": speed, "about": {"by": "me"}})
+    reads(tmp_path / "a", spacing=1)
+
+
 def test_a_truncated_npy_is_called_so(tmp_path, speed, refuses, cut):
     np.save(tmp_path / "a.npy", speed)
     refuses(cut(tmp_path / "a.npy", 4), "truncated", spacing=1)

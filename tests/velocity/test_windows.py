@@ -60,5 +60,6 @@ def test_scaling_and_ranges_are_on_request(speed):
     top = Windows(model, (1270, 1270), (20, 20), x_range=(25, 999), z_range=(0, 20))
     assert sorted(top.corners(range(2), 0, [])) == [(3, 0), (4, 0)]
     assert top.slowest() == speed[:3, 3:].min()
+    assert len(Windows(model, (60, 25), z_range=(0, 25))) == 1  # which ends between nodes
     with pytest.raises(ValueError, match="x_range is"):
         Windows(model, (10, 10), x_range=(100, 200))

@@ -69,7 +69,13 @@ def _numpy(path: Path, variable: str | None, assumed: list[str]) -> tuple[xr.Dat
         loaded = np.load(file, allow_pickle=False)
         if isinstance(loaded, np.ndarray):
             return xr.DataArray(loaded), {}
-        arrays = dict(loaded)
+        arrays = {}
+        for name in loaded:
+            try:
+                arrays[name] = loaded[name]
+            except ValueError as error:
+                if "pickle" not in str(error):  # objects saved beside the model are left alone
+                    raise
     if not all(isinstance(array, np.ndarray) for array in arrays.values()):
         raise _ChoiceError("it is a zip archive or a spreadsheet. Unpack it, or save it as CSV.")
     return _among(arrays, variable, assumed)
@@ -77,7 +83,7 @@ def _numpy(path: Path, variable: str | None, assumed: list[str]) -> tuple[xr.Dat
 
 def _mat(path: Path, variable: str | None, assumed: list[str]) -> tuple[xr.DataArray, Any]:
     def flattened(entries: dict[str, Any], prefix: str) -> dict[str, Any]:
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for name, entry in entries.items():
             if isinstance(entry, dict):  # a struct
                 arrays |= flattened(entry, f"{prefix}{name}/")

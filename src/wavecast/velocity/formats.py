@@ -71,9 +71,9 @@ def format_of(path: Path) -> str:
         return "rsf" if path.suffix == ".rsf" else "sep"
     if segy_byte_order(head):
         return "segy"
-    if name := SUFFIXES.get(path.suffix.lower()):
+    if by_suffix := SUFFIXES.get(path.suffix.lower()):
         is_table = is_text and re.search(rb"\d[^\n]*\n.*\d[^\n]*\n", header)
-        return "text" if is_table else name
+        return "text" if is_table else by_suffix
     if is_text:
         return "text"
     if path.name.endswith("@"):

@@ -30,6 +30,11 @@ class _Axis(NamedTuple):
         """That a window touches."""
         return max(2, math.ceil(self.side - SLACK) + 1)
 
+    @property
+    def covered(self) -> slice:
+        """By all the windows together."""
+        return slice(self.starts[0], self.starts[-1] + self.nodes)
+
     def resampling(self, new: int) -> csr_array:
         """(new, nodes). Onto a coarser grid, each node takes its cell's mean, against aliasing."""
         ratio = self.side / (new - 1)
@@ -59,12 +64,12 @@ class Windows:
     ):
         self._speed, (nz, nx), steps = model.values, model.shape, model.attrs["spacing"]
         spans = _span("x", nx, steps[0], x_range), _span("z", nz, steps[1], z_range)
-        room = [step * (len(span) - 1) for step, span in zip(steps, spans, strict=True)]
+        room = [step * (end - first) for step, (first, end) in zip(steps, spans, strict=True)]
         sides = room if isinstance(window, str) else window or extent
-        axes = []
-        for step, span, side in zip(steps, spans, sides, strict=True):
-            last = math.floor(span[-1] - side / step + SLACK)
-            axes.append(_Axis(side / step, range(span[0], last + 1)))
+        axes = [
+            _Axis(side / step, range(first, math.floor(end - side / step + SLACK) + 1))
+            for step, (first, end), side in zip(steps, spans, sides, strict=True)
+        ]
         self._x, self._z = axes
         self.spacing = steps
         if not len(self):
@@ -74,7 +79,6 @@ class Windows:
                 f"{' within x_range and z_range' * bool(x_range or z_range)}. Check spacing; or, "
                 "to stretch the model, give a smaller window: [width, depth], or whole."
             )
-        self._region = self._speed[slice(spans[1][0], spans[1].stop), spans[0][0] : spans[0].stop]
 
     def __len__(self) -> int:
         return len(self._x.starts) * len(self._z.starts)
@@ -87,7 +91,7 @@ class Windows:
         return digest.hexdigest()[:16]
 
     def slowest(self) -> float:
-        return float(self._region.min())
+        return float(self._speed[self._z.covered, self._x.covered].min())
 
     def corners(self, samples: range, seed: int, stream: Sequence[str]) -> list[tuple[int, int]]:
         """The (column, row) at which each of these samples begins. No two are the same."""
@@ -115,14 +119,14 @@ class Windows:
                     yield self._x.starts[column], self._z.starts[row]
 
 
-def _span(axis: str, nodes: int, step: float, ends: Sequence[float] | None) -> range:
-    """The nodes between two positions."""
+def _span(axis: str, nodes: int, step: float, ends: Sequence[float] | None) -> tuple[int, float]:
+    """The first node within two positions, and how far the model and they reach, in cells."""
     if ends is None:
-        return range(nodes)
-    first, last = math.ceil(ends[0] / step - SLACK), math.floor(ends[1] / step + SLACK)
-    if len(span := range(max(first, 0), min(last + 1, nodes))) < 2:
+        return 0, nodes - 1
+    first, end = math.ceil(ends[0] / step - SLACK), min(ends[1] / step, nodes - 1)
+    if not 0 <= first < end - SLACK:
         raise ValueError(
             f"{axis}_range is [{ends[0]:g}, {ends[1]:g}], but must rise, and overlap the model's "
             f"0 to {step * (nodes - 1):g} m."
         )
-    return span
+    return first, end
