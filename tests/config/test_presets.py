@@ -57,3 +57,31 @@ def test_a_presets_training_caps_a_default_recipe_or_is_said_not_to_reach_it(
     lines = [line for line in overruled_notices(given, config) if line.startswith("born ")]
     said = f"born keeps its own {notice}. Change that in models.born.training."
     assert lines == ([said] if notice else [])
+
+
+@pytest.mark.parametrize(
+    ("preset", "run", "analyses"),
+    [
+        ("study: mine", ["helmholtz_15hz"], []),
+        ("run: [helmholtz_7hz]", ["helmholtz_7hz"], []),
+        ("analyses: [bounds]", ["helmholtz_15hz"], ["bounds"]),
+    ],
+)
+def test_a_preset_does_not_grow_with_the_default_config(raw_config, preset, run, analyses):
+    config = parse_config(raw_config(preset))
+    assert (config.run, config.analyses) == (run, analyses)
+
+
+WHOLE = (
+    "{family: training, samples: {train: 2, validation: 2, test: 2}, extent: [900, 900], "
+    "speed_grid: [32, 32], wavefield_grid: [32, 32], frequency: 7, sources: [[450, 10]]}"
+)
+
+
+def test_a_data_set_given_in_full_inherits_nothing_unless_it_is_the_main_one(raw_config):
+    def datasets(entry):
+        return parse_config(raw_config(f"datasets: {{7hz: {entry}, 15hz: {entry}}}")).datasets
+
+    assert datasets("{frequency: 6}")["7hz"].real_part
+    assert not datasets(WHOLE)["7hz"].real_part
+    assert datasets(WHOLE)["15hz"].amplitude == (1.27, -1.27)

@@ -7,10 +7,12 @@ from wavecast.planning.checks import checked_config
 @pytest.mark.parametrize(
     ("change", "fragments"),
     [
-        ("run: [helmholtz]", ["run names helmholtz", "Did you mean helmholtz_15hz?"]),
+        ("run: [helmholtz_15h]", ["run names helmholtz_15h", "Did you mean helmholtz_15hz?"]),
         ("experiments: {helmholtz_15hz: {models: [fnoo]}}", ["15hz.models", "Did you mean fno?"]),
         ("experiments: {helmholtz_15hz: {families: [salt]}}", ["families names salt", "family_1"]),
-        ("experiments: {helmholtz_15hz: {dataset: 12hz}}", ["dataset names 12hz"]),
+        ("experiments: {helmholtz_15hz: {dataset: 9hz}}", ["dataset names 9hz"]),
+        ("experiments: {helmholtz_15hz: {test_table: table_6}}", ["test_table is table_6"]),
+        ("experiments: {helmholtz_15hz: {test_table: errors}}", ["must start with table_"]),
         ("datasets: {15hz: {family: family_1}}", ["15hz.family", "not under training_families"]),
         ("datasets: {15hz: {sources: [[1300, 10]]}}", ["datasets.15hz.sources[0]", "outside"]),
         ("datasets: {15hz: {sources: [[610, 0]]}}", ["datasets.15hz.sources[0]", "free surface"]),

@@ -18,12 +18,12 @@ def plan_of(raw_config):
     return lambda *changes: Plan(checked_config(raw_config(*changes)))
 
 
-def test_the_default_is_the_papers_study(plan_of):
+def test_the_15_hz_experiment_is_the_papers(plan_of):
     plan = plan_of(f"experiments: {{helmholtz_15hz: {{models: {list(ARCHITECTURES)}}}}}")
     assert {*plan.runs} < {*plan_of().runs}
     assert summary(plan) == (
-        "Study paper, in all: 51,000 solves (10.03 GB on disk), "
-        "30 trainings (75,000,000 sample-steps), 390 evaluations."
+        "Study paper, in all: 51,300 solves (10.09 GB on disk), "
+        "30 trainings (75,000,000 sample-steps), 480 evaluations."
     )
     table = reports_of(plan)[""].table("ood")
     assert (table["note"], table["compare"]) == ("", EVERY_SET)
@@ -88,7 +88,7 @@ def test_models_of_two_experiments_meet_in_the_tidy_table(plan_of):
 
 def test_timing_is_bounded_whatever_the_data_and_seeds(plan_of):
     timing = reports_of(plan_of())[""].timing()
-    assert [part["samples"] for part in timing["parts"]] == [40, *[4] * 10]
+    assert [part["samples"] for part in timing["parts"]] == [40, *[4] * 13]
     assert len(timing["runs"]) == 9
 
 

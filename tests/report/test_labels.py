@@ -40,3 +40,12 @@ def test_a_variant_that_names_its_model_stands_alone(sample_errors):
 def test_no_results_is_an_error(sample_errors):
     with pytest.raises(ValueError, match="no results"):
         labelled(sample_errors()[:0])
+
+
+@pytest.mark.parametrize(
+    ("variants", "labels"),
+    [(["", "fno-relu"], ["FNO", "FNO (relu)"]), (["fno-a", "a"], ["FNO (fno-a)", "FNO (a)"])],
+)
+def test_a_hyphenated_variant_drops_its_model_if_that_is_safe(sample_errors, variants, labels):
+    runs = pd.concat([sample_errors(variant=name) for name in variants])
+    assert list(labelled(runs)["label"].cat.categories) == labels

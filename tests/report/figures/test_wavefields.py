@@ -41,3 +41,14 @@ def test_mismatched_shapes_are_refused(fields, tmp_path):
         plot_wavefields(speed[:1], reference, {}, tmp_path / "p", **SETTINGS)
     with pytest.raises(ValueError, match="'fno'"):
         plot_wavefields(speed, reference, {"fno": reference[:1]}, tmp_path / "p", **SETTINGS)
+
+
+def test_imaginary_parts_come_with_the_whole_fields_error(fields, drawn, tmp_path):
+    speed, reference = fields
+    predictions = {"fno": reference.conj()}
+    plot_wavefields(speed, reference, predictions, tmp_path / "p", imaginary=True, **SETTINGS)
+    truth, _, predicted, error = [image for a in drawn.figure.axes for image in a.images][:4]
+    np.testing.assert_array_equal(truth.get_array(), reference[0].imag)
+    np.testing.assert_array_equal(predicted.get_array(), -reference[0].imag)
+    np.testing.assert_allclose(error.get_array(), 2 * abs(reference[0].imag))
+    assert "Pressure, imaginary part" in drawn.texts
