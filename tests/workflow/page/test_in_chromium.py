@@ -131,6 +131,8 @@ def test_the_controls_change_the_picture_and_the_numbers(chromium, made_up):
     assert page.texts("[data-panel=error] .label")[:2] == ["Depth (m)", "x (m)"]
     assert page.texts("[data-panel=error] .ticks.across span") == ["0", "500", "1000"]
     choose(page, experiment="survey")
+    # The limit is the 90th percentile of the reference, 0.46.
+    assert page.texts("[data-panel=reference] .ticks.scale span") == ["−0.4", "0", "0.4"]
     assert page.texts("select[name=model] option") == ["other"]
     assert page.texts("[data-panel=error] .label")[:2] == ["Source x (m)", "Receiver x (m)"]
     assert page.get_log("browser") == []

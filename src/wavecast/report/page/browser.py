@@ -100,9 +100,7 @@ class Browser:
         cases = [case for scored in models.values() for case in scored.cases.values()]
         slowest, fastest = min(c.speed.min() for c in cases), max(c.speed.max() for c in cases)
         pressure = colour_limit([abs(case.reference.real) for case in cases], percentile)
-        least, most = error_limits(
-            [_misfit(case) for case in scored.cases.values()] for scored in models.values()
-        )
+        least, most = error_limits(map(_misfit, cases))
         limits = {
             "speed": (float(slowest), float(max(fastest, slowest + 1))),
             "pressure": (-pressure, pressure),

@@ -40,15 +40,16 @@ function paint(canvas, { width, height, levels }, palette) {
   Object.assign(canvas, { width, height }).getContext("2d").putImageData(image, 0, 0);
 }
 
-// Up to four round values between two others, at least `least` apart.
+// Two to four round values between two others, at least `least` apart; or else the lower.
 function roundValues(first, last, least = 0) {
   const [low, high] = [Math.min(first, last), Math.max(first, last)];
-  if (low === high) return [low];
-  const rough = Math.max((high - low) / 3.5, least);
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  const step = decade * [1, 2, 5, 10].find((multiple) => multiple * decade >= rough);
-  const start = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - start + 1 }, (_, i) => (start + i) * step);
+  const decade = 10 ** Math.floor(Math.log10(Math.max((high - low) / 4, least)));
+  for (const step of [1, 2, 5, 10, 4].map((multiple) => multiple * decade)) {
+    const start = Math.ceil(low / step);
+    const length = Math.floor(high / step) - start + 1;
+    if (length >= 2 && length <= 4) return Array.from({ length }, (_, i) => (start + i) * step);
+  }
+  return [low];
 }
 
 function numberText(value) {
