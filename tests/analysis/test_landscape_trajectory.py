@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 import torch
 
+from wavecast.analysis.landscape_file import read_landscape
 from wavecast.analysis.landscape_trajectory import REPLAY, whole_trajectory
+from wavecast.digests import settings_digest
+from wavecast.stages import landscape as stage
 from wavecast.training import loop
 from wavecast.training.recipe import Recipe
 from wavecast.training.runs import load_run
@@ -168,6 +171,23 @@ def test_a_replay_that_goes_another_way_is_given_whole_and_says_so(tmp_path, pat
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(loop.Loop, "step", None)
         assert follow(tmp_path)[:2] == (path, False)
+
+
+@pytest.mark.parametrize(
+    ("epochs", "changes", "reason"),
+    [
+        (0, {}, "at least 2 epochs, and this model had 0"),
+        (1, {}, "at least 2 epochs, and this model had 1"),
+        (3, {"model": "mean_field", "settings": {}}, "no weights"),
+    ],
+)
+def test_a_run_with_no_plane_gets_the_reason_instead(tmp_path, epochs, changes, reason):
+    run(tmp_path, epochs, provenance={}, **changes)
+    files = {"weights": tmp_path / "model.safetensors", "losses": tmp_path / "landscape.npz"}
+    settings = {"trained_with": settings_digest({})}
+    stage.run(settings, training=None, validation=None, device="cpu", **files)
+    landscape, record = read_landscape(files["losses"])
+    assert landscape is None and reason in record["reason"]
 
 
 def die_while_writing_epoch_3(folder, threads):

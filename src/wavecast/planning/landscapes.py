@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from wavecast.arguments import choices
 from wavecast.config import Config, ConfigError
 from wavecast.config.schema import Experiment
+from wavecast.digests import settings_digest
 from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.paper import reduction_note
 from wavecast.planning.plan import Plan, Run, Settings, with_code
@@ -42,9 +43,11 @@ def landscape(plan: Plan, dataset: str, model: str, seed: int | str) -> Settings
 
 
 def landscape_figures(plan: Plan) -> Settings:
+    runs = drawn_runs(plan.config)
     return with_code(
         "landscape_figures",
-        runs=[plan.columns(*run) for run in drawn_runs(plan.config)],
+        runs=[plan.columns(*run) for run in runs],
+        made_with=[settings_digest(landscape(plan, *run)) for run in runs],
         note=reduction_note(plan.config, _experiment(plan.config)),
     )
 
@@ -53,12 +56,13 @@ def exhibits(config: Config) -> list[Exhibit]:
     if "landscapes" not in config.analyses:
         return []
     contours = (
-        "The training loss, on a logarithmic scale, on the plane through the trained weights "
-        "(the star) along the first two principal components of the weights' path. Axes are "
-        "Euclidean distances between weights, and each gives its share of the path's variance. "
-        "The path is only projected on the plane: the last row sets its true loss beside the loss "
-        "at its projection. Rescaling a layer can change such distances and leave the network's "
-        "answers as they are, so the widths of basins do not rank the models."
+        "The training loss, on a logarithmic scale, on the plane through the trained weights (the "
+        "star) along the first two principal components of the weights' path, whose numbered "
+        "points are epochs. Axes are Euclidean distances between weights, and each gives its "
+        "share of the path's variance. The path is only projected on the plane: the last row sets "
+        "its true loss beside the loss at its projection. Rescaling a layer can change such "
+        "distances and leave the network's answers as they are, so the widths of basins do not "
+        "rank the models."
     )
     surfaces = (
         "The same losses as surfaces: around the whole path, and close to the trained weights. "

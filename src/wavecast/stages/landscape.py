@@ -1,8 +1,11 @@
 """Evaluate one run's training loss on the plane of its trajectory."""
 
 import sys
+from itertools import count
 from pathlib import Path
 from typing import Any
+
+from torch import Tensor
 
 from wavecast.analysis.landscape_file import write_landscape
 from wavecast.analysis.landscape_plane import NoPlane
@@ -13,6 +16,8 @@ from wavecast.stages.weights import require_current
 from wavecast.training.examples import read_all
 from wavecast.training.runs import load_run
 from wavecast.training.steps import mean_loss
+
+POINTS_A_LINE = 200
 
 
 def run(
@@ -48,9 +53,14 @@ def run(
         store = Store(training)
         store.require(trained_with["data"]["train"])
         examples = read_all(task, store, model.inputs, chosen, settings["samples"])
-        landscape = loss_landscape(
-            model, lambda: mean_loss(model, task, examples), snapshots, **settings["grid"]
-        )
+        done, total = count(1), 2 * (settings["grid"]["points"] ** 2 + len(snapshots))
+
+        def loss() -> Tensor:
+            if (number := next(done)) % POINTS_A_LINE == 0:
+                say(f"point {number:,} of {total:,}")
+            return mean_loss(model, task, examples)
+
+        landscape = loss_landscape(model, loss, snapshots, **settings["grid"])
     except NoPlane as reason:
         say(f"no landscape. {reason}")
         write_landscape(losses, None, {"settings": settings, "reason": str(reason)})

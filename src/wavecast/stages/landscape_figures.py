@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from wavecast.analysis.landscape_file import read_landscape
+from wavecast.digests import settings_digest
 from wavecast.report.figures.landscapes import plot_contours, plot_surfaces
 from wavecast.report.labels import labelled
 
@@ -14,8 +15,14 @@ def run(
     settings: dict[str, Any], *, losses: list[Path], contours: list[Path], surfaces: list[Path]
 ) -> None:
     landscapes, notes, samples = {}, [settings["note"]], set()
-    for label, file in zip(labelled(pd.DataFrame(settings["runs"]))["label"], losses, strict=True):
+    labels = labelled(pd.DataFrame(settings["runs"]))["label"]
+    for label, file, digest in zip(labels, losses, settings["made_with"], strict=True):
         landscape, record = read_landscape(file)
+        if settings_digest(record["settings"]) != digest:  # Snakemake lost its record of settings.
+            raise ValueError(
+                f"{file} is out of date: it was made with other settings, weights or code. "
+                "Run the workflow again with --forcerun landscape."
+            )
         if landscape is None:
             notes.append(f"{label} is not drawn. {record['reason']}")
             continue

@@ -5,6 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from wavecast.analysis.landscape_file import Landscape, write_landscape
+from wavecast.digests import settings_digest
 from wavecast.report.figures.landscapes import plot_contours
 from wavecast.stages import landscape_figures
 
@@ -50,17 +51,26 @@ def test_what_cannot_be_drawn_is_said(tmp_path, drawn):
     holed.losses[1] = np.nan
     flat = replace(bowl(), losses=np.ones((2, 21, 21)))
     files = [tmp_path / f"{name}.npz" for name in "abc"]
-    write_landscape(files[0], holed, {"settings": {"samples": 8}, "exact": True})
-    write_landscape(files[1], flat, {"settings": {"samples": 8}, "exact": False})
-    write_landscape(files[2], None, {"reason": "It has no weights."})
+    made = {"settings": {"samples": 8}}
+    write_landscape(files[0], holed, made | {"exact": True})
+    write_landscape(files[1], flat, made | {"exact": False})
+    write_landscape(files[2], None, made | {"reason": "It has no weights."})
     runs = [{"model": model} for model in ("fno", "sfno", "mean_field")]
     outputs = {name: [tmp_path / f"{name}.png"] for name in ("contours", "surfaces")}
-    landscape_figures.run({"runs": runs, "note": ""}, losses=files, **outputs)
+
+    def draw(first, samples=8):
+        digests = [settings_digest({"samples": samples})] * len(runs[first:])
+        settings = {"runs": runs[first:], "made_with": digests, "note": ""}
+        landscape_figures.run(settings, losses=files[first:], **outputs)
+
+    with pytest.raises(ValueError, match=r"a\.npz is out of date"):
+        draw(0, samples=9)
+    draw(0)
     for figure in (drawn["contours"], drawn["surfaces"]):
         figure.draw_without_rendering()
         text = " ".join(line.get_text() for line in figure.texts)
         assert "sFNO shows a second training" in text
         assert "Mean field is not drawn. It has no weights." in text
         assert "3 losses are not finite" in figure.axes[0].get_title()
-    landscape_figures.run({"runs": runs[2:], "note": ""}, losses=files[2:], **outputs)
+    draw(2)
     assert drawn["contours"].texts[0].get_text() == "No model has a loss landscape"
