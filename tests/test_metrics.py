@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from wavecast.metrics import relative_error, wavefield_errors
+from wavecast.metrics import far_error, relative_error, wavefield_errors
 
 
 def test_each_sample_is_measured_against_its_own_norm():
@@ -22,3 +22,10 @@ def test_a_phase_shift_counts_in_every_error_but_the_magnitude():
 def test_shapes_are_never_broadcast():
     with pytest.raises(ValueError, match=r"\(2, 1, 4\).*\(2, 2, 4\)"):
         relative_error(torch.ones(2, 1, 4), torch.ones(2, 2, 4))
+
+
+def test_the_far_error_ignores_the_nearer_half():
+    truth = torch.tensor([[100.0, 3.0, 50.0, 4.0, 0.0]])
+    prediction = torch.tensor([[0.0, 3.0, 0.0, 4.0, 1.0]])
+    distances = torch.tensor([1.0, 30.0, 2.0, 40.0, 50.0])
+    assert far_error(prediction, truth, distances).tolist() == pytest.approx([1 / 5])

@@ -41,6 +41,23 @@ def make(tmp_path, raw_config, monkeypatch):
     return make
 
 
+def test_a_survey_holds_the_solution_on_its_lines(make):
+    lines = """
+    experiments: {helmholtz_15hz: {models: [mean_field]}}
+    datasets:
+      15hz: {sources: {x: [0, 200], z: 20, count: 3}, receivers: {x: [60, 300], z: 50, count: 4}}
+    """
+    stored, _ = make("0-1", lines)
+    expected = wavecast.solve(
+        wavecast.sample_speeds(2, shape=(12, 16), stream=("training", "train")),
+        spacing=(20, 40),
+        frequency=4,
+        sources=[(0, 20), (100, 20), (200, 20)],
+        receivers=[(60, 50), (140, 50), (220, 50), (300, 50)],
+    )
+    np.testing.assert_allclose(stored, (2 - 1j) * expected[:, :, None], rtol=1e-5)
+
+
 def test_a_data_set_holds_the_scaled_solution_at_its_coordinates(make, tmp_path):
     make("0-2"), make("3-4")
     shards = {name: sorted((tmp_path / name).iterdir()) for name in ("speeds", "wavefields")}

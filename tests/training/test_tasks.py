@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from wavecast.training import examples
-from wavecast.training.tasks import WavefieldTask, task_from
+from wavecast.training.tasks import SurveyTask, WavefieldTask, task_from
 
 TASK = WavefieldTask(
     extent=(110, 70),
@@ -15,6 +15,11 @@ TASK = WavefieldTask(
     amplitude=0.1 - 1.27j,
     speed_shape=(8, 12),
     receiver_shape=(4, 6),
+)
+SURVEY = SurveyTask(
+    **vars(TASK) | {"receiver_shape": (1, 3)},
+    receivers=[(30, 20), (60, 20), (110, 20)],
+    network_shape=(4, 6),
 )
 CPU = torch.device("cpu")
 
@@ -26,8 +31,10 @@ def data():
     return {"speed": rng.uniform(1500, 5000, (7, 8, 12)), "pressure": pressure}
 
 
-def test_a_task_survives_json():
-    task = replace(TASK, reduction="l2")
+@pytest.mark.parametrize(
+    "task", [replace(TASK, reduction="l2"), replace(TASK, amplitude=2, real_part=True), SURVEY]
+)
+def test_a_task_survives_json(task):
     assert task_from(json.loads(json.dumps(task.description()))) == task
 
 
@@ -37,6 +44,37 @@ def test_the_model_sees_block_means_in_km_per_s_and_real_then_imaginary_parts(da
     np.testing.assert_allclose(inputs["speed"], means / 1000, rtol=1e-6)
     np.testing.assert_allclose(targets[:, 2], data["pressure"][:, 1].real, rtol=1e-6)
     np.testing.assert_allclose(TASK.decode(targets), data["pressure"], rtol=1e-6)
+
+
+def test_only_the_named_inputs_are_made(data):
+    every, _ = TASK.examples(data)
+    for name in every:
+        torch.testing.assert_close(TASK.examples(data, [name])[0], {name: every[name]})
+
+
+def test_a_real_part_task_is_blind_to_the_imaginary_part(data):
+    task = replace(TASK, amplitude=2, real_part=True)
+    _, targets = task.examples(data)
+    np.testing.assert_allclose(task.decode(targets), data["pressure"].real, rtol=1e-6)
+    assert task.model_settings("fno")["out_channels"] == 2
+    with pytest.raises(ValueError, match="real_part needs a real one"):
+        replace(TASK, real_part=True)
+
+
+def test_a_surveys_far_error_counts_the_farther_pairs(data):
+    inputs, targets = SURVEY.examples(data | {"pressure": np.ones((7, 2, 1, 3), complex)})
+    assert inputs["speed"].shape == (7, 1, 4, 6)
+    wrong = targets.clone()
+    wrong[:3, 0, 0, 0] = 0  # the first source's nearest receiver
+    wrong[3:, 0, 0, 2] = 0  # its farthest: one of the four pairs from the median up
+    assert SURVEY.errors(wrong, targets)["rel_far"].tolist() == [0] * 3 + [0.5] * 4
+
+
+def test_a_model_is_refused_a_task_that_it_cannot_learn():
+    with pytest.raises(ValueError, match="fno cannot learn a survey. Choose from born"):
+        SURVEY.model_settings("fno")
+    with pytest.raises(ValueError, match="hyperneural cannot learn a wavefield"):
+        TASK.model_settings("hyperneural")
 
 
 def test_the_reduction_is_a_setting(data):

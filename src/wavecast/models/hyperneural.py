@@ -23,6 +23,7 @@ from wavecast.grid import hats, interpolation_matrix
 from wavecast.models.fourier import sfno_eps_v2
 from wavecast.models.operator import Operator, as_channels
 from wavecast.models.registry import check_lines
+from wavecast.survey import checked_positions
 
 # The fields that a hypernetwork emits. Each offset mixes them in its own way.
 FIELDS = 8
@@ -93,6 +94,7 @@ class Hyperneural(Operator):
     ):
         super().__init__()
         check_lines(sources, receivers)
+        checked_positions(receivers, "receivers", (extent[0], extent[1]))
         self.real_part = real_part
         self.source_x, self.receiver_x = np.array(sources)[:, 0], np.array(receivers)[:, 0]
         span, count = (receivers[0][0] / extent[0], receivers[-1][0] / extent[0]), len(receivers)
@@ -111,7 +113,8 @@ class Hyperneural(Operator):
         return self.spread.new_tensor(weights.round(9))
 
     def prepare(self, blocks: Iterable[tuple[Mapping[str, Tensor], Tensor]]) -> None:
-        total, squares, count = 0.0, 0.0, 0
+        total = squares = self.spread.new_zeros((), dtype=torch.float64)
+        count = 0
         for _, targets in blocks:
             parts = targets[:, :, 0].unflatten(1, (len(self.source_x), -1)).double()
             total, squares = total + parts.sum(0), squares + parts.square().sum((0, 2))
@@ -120,10 +123,11 @@ class Hyperneural(Operator):
         known, group, sizes = np.unique(apart, return_inverse=True, return_counts=True)
         wanted = np.linspace(-1, 1, len(self.spread)) * np.ptp(self.receiver_x)
 
-        def by_offset(sums: Any) -> Tensor:
+        def by_offset(sums: Tensor) -> Tensor:
             means = np.bincount(group, sums.numpy(force=True).ravel()) / (count * sizes)
             return self.spread.new_tensor(np.interp(wanted, known, means))
 
+        # With `real_part`, the imaginary part's centre stays zero.
         for centre, sums in zip(self.centre, total.unbind(1), strict=False):
             centre.copy_(by_offset(sums))
         self.spread = (by_offset(squares) - self.centre.square().sum(0)).clamp(min=0).sqrt()
@@ -139,9 +143,9 @@ class Hyperneural(Operator):
         """Complex (batch, sources, receivers), for `encoded` sources."""
         first, second = self.first(speed), self.second(speed)
         with torch.autocast(speed.device.type, enabled=False):
-            spread = self.spread[self.offsets]
-            hidden = encoded @ torch.addcmul(self.centre[:, self.offsets], spread, first)
-            second = second * (spread / self.spread.norm())
+            first = torch.addcmul(self.centre[:, self.offsets], self.spread[self.offsets], first)
+            hidden = encoded @ first
+            second = second * functional.normalize(self.spread, dim=0)[self.offsets]
             h, sigma, w = (
                 torch.complex(*parts.unbind(1))
                 for parts in (hidden, functional.leaky_relu(hidden), second)

@@ -25,8 +25,8 @@ BAND = 7 / 15
 GPU_CASES = 256
 # An adjoint gradient keeps none of the stages, so a backward pass can hold this many.
 ADJOINT_CASES = 256
-# Sources times receivers in one group.
-GROUP_VALUES = 2**16
+# The most sources in one group, and the most sources times receivers.
+GROUP_SOURCES, GROUP_VALUES = 256, 2**16
 
 
 class InaccurateWarning(UserWarning):
@@ -56,9 +56,9 @@ class BornSurrogate(Surrogate):
             return_estimate: Also return the estimated relative L² error over the whole domain,
                 ([batch,] sources). Without it, a missed tolerance gives an `InaccurateWarning`.
         """
-        if receivers is None:
-            receivers = self.model.receivers
         request = Request(speed, spacing, receivers, self.task.extent, self.device)
+        if receivers is None:
+            request.points = self.model.receivers
         hertz = self._frequency_in_band(plain(frequency))
         if tolerance is not None:
             tolerance = survey.checked_positive(tolerance, "tolerance")
@@ -85,8 +85,8 @@ class BornSurrogate(Surrogate):
         held = GRADIENT_BATCH if tolerance is None else ADJOINT_CASES
         most = request.most_at_once(CASES if self.device.type == "cpu" else GPU_CASES, held)
         # Sources share their work, but each adds the receivers' worth of set-up and memory.
-        together = request.most_at_once(max(most, GROUP_VALUES // prod(request.read_shape)), held)
-        together = min(together, GPU_CASES)
+        affordable = min(GROUP_VALUES // prod(request.read_shape), GROUP_SOURCES)
+        together = request.most_at_once(max(most, affordable), held)
         pressure = request.empty(len(places), *request.read_shape, dtype=torch.cfloat)
         estimate = request.empty(len(places), dtype=torch.float32)
         for start in range(0, len(places), together):
@@ -94,7 +94,7 @@ class BornSurrogate(Surrogate):
             request.fill(
                 (pressure, estimate),
                 partial(wavefields, places[group]),
-                max(1, most // len(places[group])),
+                request.most_at_once(max(1, most // len(places[group]))),
                 group,
                 held,
             )

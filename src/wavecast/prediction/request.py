@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,10 @@ class Request:
             self.points = self.rescaled(
                 survey.checked_positions(plain(receivers), "receivers", self.extent)
             )
-        self.read_shape = self.shape if self.points is None else (len(self.points),)
+
+    @property
+    def read_shape(self) -> tuple[int, ...]:
+        return self.shape if self.points is None else (len(self.points),)
 
     def rescaled(self, points: Matrix) -> Matrix:
         """From the speeds' extent to the model's domain."""
@@ -83,14 +86,18 @@ class Request:
         function: Callable[[Tensor], Sequence[Tensor]],
         size: int,
         sources: slice = slice(None),
-        held: int = GRADIENT_BATCH,
+        held: float = inf,
     ) -> None:
         """Fill (sample, source, ...) by a function of float32 speeds, `size` samples at most.
 
-        Past `held` sources times samples, a backward pass runs the function again.
+        Past `GRADIENT_BATCH` samples, or `held` sources times samples, a backward pass runs the
+        function again.
         """
         size = int(np.clip(BATCH_VALUES // prod(self.shape), 1, size))
-        recompute = self._needs_gradient and prod(results[0].shape[:2]) > held
+        samples, per_sample = results[0].shape[:2]
+        recompute = self._needs_gradient and (
+            samples > GRADIENT_BATCH or samples * per_sample > held
+        )
         for start in range(0, len(self._stack), size):
             batch = self._stack[start : start + size]
             if not self._is_tensor:

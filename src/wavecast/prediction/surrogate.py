@@ -85,11 +85,10 @@ class Surrogate:
         return self.task.decode(output) / self.task.amplitude
 
     def _answer(self, request: Request, pressure: Callable[[Tensor], Tensor], *shape: int) -> Any:
-        """Run a function of speeds, which gives complex (batch, *shape), on all of the request's."""
+        """Run a function from speeds to complex (batch, *shape) on all of the request's."""
         result = request.empty(*shape, dtype=torch.cfloat)
         size = request.most_at_once(INFERENCE_BATCH)
-        # One pass of the network answers for all the sources.
-        request.fill((result,), lambda batch: (pressure(batch),), size, held=size * shape[0])
+        request.fill((result,), lambda batch: (pressure(batch),), size)
         return request.answer(result.real.contiguous() if self.task.real_part else result)
 
     def _check_frequency(self, frequency: float | None) -> None:

@@ -1,6 +1,7 @@
 """Tabulate a survey's errors, solving again for sources between the trained ones."""
 
 import warnings
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +43,14 @@ def run(
         "sources": sources_between(sources),
         "receivers": receivers,
     }
-    truth = solve(speed, **between, **made_with["solver"]) if len(sources) > 1 else None
-    new = pd.DataFrame(settings["runs"])
-    new["any_source"] = new["model"].isin(SURROGATES) & (truth is not None)
-    new["rel_new_sources"] = [
-        mean_error(load(file, device="cpu"), speed, truth, **between) if able else np.nan
-        for file, able in zip(weights, new["any_source"], strict=True)
-    ]
+    new = pd.DataFrame(settings["runs"]).assign(rel_new_sources=np.nan)
+    new["any_source"] = new["model"].isin(SURROGATES) & (len(sources) > 1)
+    if new["any_source"].any():
+        truth = solve(speed, **between, **made_with["solver"])
+        new.loc[new["any_source"], "rel_new_sources"] = [
+            mean_error(load(file, device="cpu"), speed, truth, **between)
+            for file in compress(weights, new["any_source"])
+        ]
 
     scores, keys = read_sample_errors(samples, settings["models"]), [*SETUP_COLUMNS, "seed"]
     first = mean_errors(scores[scores["sample"] < len(speed)]).set_index(keys)["rel_l2"]

@@ -1,7 +1,7 @@
 """Tasks: what a model is given, what it should answer, and how the answer is scored."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -156,7 +156,7 @@ class SurveyTask(WavefieldTask):
 
     kind: ClassVar[str] = "survey"
 
-    receivers: Points
+    receivers: Points = field(repr=False)
     network_shape: tuple[int, int]  # (nz, nx) of the reduced speed
 
     def __post_init__(self) -> None:

@@ -38,7 +38,7 @@ def plot_surveys(
         sources, receivers: Rows of (x, z) in m.
     """
     misfits = {model: abs(predicted - reference) for model, predicted in predictions.items()}
-    limit = np.percentile(abs(reference.real), PERCENTILE)
+    limit = float(np.percentile(abs(reference.real), PERCENTILE))
     speeds = Colorizer(SPEED_MAP, Normalize(speed.min(), speed.max()))
     pressures = Colorizer(PRESSURE_MAP, Normalize(-limit, limit))
     errors = Colorizer(ERROR_MAP, LogNorm(*error_limits(misfits.values()), clip=True))
