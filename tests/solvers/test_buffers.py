@@ -19,15 +19,24 @@ def guarded(shape, dtype):
     return memory[usable - size : usable].view(dtype).reshape(shape)
 
 
+def guarded_zeros(shape, dtype):
+    array = guarded(shape, dtype)
+    array.fill(0)
+    return array
+
+
 def solve_small_jobs():
+    import torch
+
     from wavecast import simd, solve
-    from wavecast.solvers import factorisation, loads, substitution, sweeps
+    from wavecast.solvers import correlation, factorisation, loads, substitution, sweeps
 
     def take(_, counts, dtype):
         return [guarded((simd.padded(count),), dtype) for count in counts]
 
     factorisation.Workspace.take = take
     loads.aligned_empty = sweeps.aligned_empty = substitution.aligned_empty = guarded
+    loads.aligned_zeros = correlation.aligned_zeros = guarded_zeros
     rng = np.random.default_rng(0)
     for order in [*range(1, 11)] * 6:
         shape = rng.integers(2, 20, 2)
@@ -39,8 +48,11 @@ def solve_small_jobs():
         ][rng.integers(3)]
         sources = rng.uniform(0.01, 1, (rng.choice([1, 5, 17]), 2)) * extent
         speed = rng.uniform(2000, 2500, shape)
-        field = solve(speed, spacing=10, frequency=rng.uniform(3, 40), sources=sources, **options)
-        assert np.isfinite(field).all()
+        job = {"spacing": 10, "frequency": rng.uniform(3, 40), "sources": sources, **options}
+        assert np.isfinite(solve(speed, **job)).all()
+        tensor = torch.tensor(speed, requires_grad=True)
+        solve(tensor, **job).imag.sum().backward()
+        assert tensor.grad.isfinite().all()
 
 
 def test_no_kernel_strays_past_its_buffers():

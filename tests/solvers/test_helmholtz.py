@@ -188,13 +188,6 @@ def test_threads_take_turns_when_memory_holds_only_one_solve(monkeypatch):
     assert set(counts) == {1}
 
 
-def test_a_tensor_that_wants_a_gradient_is_refused():
-    import torch
-
-    with pytest.raises(ValueError, match="gradient"):
-        solve(**JOB | {"speed": torch.tensor(SPEEDS[0], requires_grad=True)})
-
-
 def test_a_solve_does_not_import_torch():
     script = "import sys, wavecast; wavecast.solve; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)

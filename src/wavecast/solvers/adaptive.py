@@ -27,12 +27,23 @@ SMALLEST_RESIDUAL = 2e-14
 
 
 class MediumSolver:
-    """Writes (sources, receivers) pressures for one (nz, nx) array of speeds into `out`."""
+    """Writes (sources, receivers) pressures for one (nz, nx) array of speeds into `out`.
+
+    With `keep`, the `sweep` that gave them holds its fields, for a gradient.
+    """
+
+    sweep: Sweep
 
     def __init__(
-        self, speed: NDArray[np.floating], problem: Problem, workspace: Workspace, out: Pressures
+        self,
+        speed: NDArray[np.floating],
+        problem: Problem,
+        workspace: Workspace,
+        out: Pressures,
+        keep: bool = False,
     ) -> None:
         self._speed, self._problem, self._workspace, self._out = speed, problem, workspace, out
+        self._keep = keep
         self._medium = resolution.describe(speed, problem)
         wavelengths = [side * self._medium.largest_k / (2 * np.pi) for side in problem.extent]
         self._advice = (
@@ -113,7 +124,12 @@ class MediumSolver:
         system = make_system(shared, self._speed, problem.frequency)
         allowed = problem.tolerance / 2 / max(1, resolution.conditioning(self._medium, mesh))
         allowed = max(allowed, SMALLEST_RESIDUAL)
-        sweep = Sweep(shared, system, factorise(shared, system, self._workspace), allowed)
+        factors = factorise(shared, system, self._workspace)
+        sweep = Sweep(
+            shared, system, factors, allowed, problem.frequency, [] if self._keep else None
+        )
+        if self._keep:
+            self.sweep = sweep
         kappa, errors = self._kappa, []
         for start in range(0, len(kappa), SOURCE_GROUP):
             members = range(start, min(start + SOURCE_GROUP, len(kappa)))

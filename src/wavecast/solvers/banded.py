@@ -43,6 +43,16 @@ def banded(matrix: sparse.sparray, dtype: DTypeLike) -> Banded:
     return Banded(panels, starts, stops - starts, matrix.shape[0])
 
 
+def unbanded(matrix: Banded, columns: int) -> sparse.csr_array:
+    panel, offset, row = found = np.nonzero(matrix.panels)
+    places = panel * PAD + row, matrix.starts[panel] + offset
+    return sparse.csr_array((matrix.panels[found], places), (matrix.rows, columns))
+
+
+def transposed_banded(matrix: Banded, columns: int) -> Banded:
+    return banded(unbanded(matrix, columns).T, matrix.panels.dtype)
+
+
 def padded_grids(values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
     """A copy whose rows are filled with zeros to whole vectors."""
     grids = aligned_zeros((*values.shape[:-1], padded(values.shape[-1])), dtype)
@@ -58,7 +68,7 @@ def map_axes(z: Banded, x: Banded, grids: NDArray[Any]) -> NDArray[Any]:
     return out
 
 
-@subroutine
+@routine
 def subtract_mapped(z: Banded, x: Banded, grids: NDArray[Any], out: NDArray[Any]) -> None:
     """out -= Z G Xᵀ."""
     _map_axes(z, x, grids, aligned_empty((PAD, grids.shape[2]), grids.dtype), out, True)

@@ -1,11 +1,12 @@
 """All that media of one grid share on one mesh, in one precision."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.solvers.banded import Banded, banded, padded_grids
+from wavecast.solvers.banded import Banded, banded, padded_grids, unbanded
 from wavecast.solvers.condensation import element_tables
 from wavecast.solvers.dissection import dissect
 from wavecast.solvers.mesh import Indices, Mesh
@@ -24,6 +25,14 @@ class Quadrature(NamedTuple):
     to_cell_points: Pair
     to_weights: Pair
     edge_basis: NDArray[Any]  # (nodes, slots) of a 1-D element
+
+
+class ReverseQuadrature(NamedTuple):
+    """The transposes of a Quadrature's maps."""
+
+    from_points: Pair
+    from_weights: Pair
+    along: list[tuple[Any, Any, Any]]  # for z and x, sparse: to points, from weights, from points
 
 
 class Operators(NamedTuple):
@@ -50,14 +59,11 @@ class Discretisation:
         self.tables = element_tables(mesh, self.dissection.elements, dtype)
         scheme, z, x = mesh.scheme, mesh.z, mesh.x
 
-        def pair(along_z: Any, along_x: Any) -> Pair:
-            return banded(along_z, dtype), banded(along_x, dtype)
-
         z_points, z_weights = z.cell_quadrature(speed_shape[0] - 1, cell_points)
         x_points, x_weights = x.cell_quadrature(speed_shape[1] - 1, cell_points)
         edge_basis = np.ascontiguousarray(scheme.basis(scheme.nodes), dtype)
         self.quadrature = Quadrature(
-            pair(z_points, x_points), pair(z_weights, x_weights), edge_basis
+            self._pair(z_points, x_points), self._pair(z_weights, x_weights), edge_basis
         )
 
         (z_stiffness, z_mass, z_probes), (x_stiffness, x_mass, x_probes) = (
@@ -70,11 +76,23 @@ class Discretisation:
         self.masses = padded_grids(np.outer(z_mass, x_mass), dtype)
         z_values, x_values = z.values_at_nodes(), x.values_at_nodes()
         self.operators = Operators(
-            pair(z_values, x_values),
-            pair(-z_values.T, x_values.T),
-            pair(*(axis.assembled(scheme.stiffness / axis.step) for axis in (z, x))),
-            pair(*(axis.assembled(scheme.mass * axis.step) for axis in (z, x))),
+            self._pair(z_values, x_values),
+            self._pair(-z_values.T, x_values.T),
+            self._pair(*(axis.assembled(scheme.stiffness / axis.step) for axis in (z, x))),
+            self._pair(*(axis.assembled(scheme.mass * axis.step) for axis in (z, x))),
             mesh.edge_places,
             padded_grids(~probes, dtype),
             padded_grids(OVERSHOOT * probes / np.where(probes, diagonal, 1), dtype),
         )
+
+    @cached_property
+    def reverse_quadrature(self) -> ReverseQuadrature:
+        along = []
+        for points, weights, nodes in zip(*self.quadrature[:2], self.identity[1], strict=True):
+            to_points, to_weights = unbanded(points, nodes), unbanded(weights, points.rows)
+            along.append((to_points, to_weights.T.tocsr(), to_points.T.tocsr()))
+        _, from_weights, from_points = zip(*along, strict=True)
+        return ReverseQuadrature(self._pair(*from_points), self._pair(*from_weights), along)
+
+    def _pair(self, along_z: Any, along_x: Any) -> Pair:
+        return banded(along_z, self.dtype), banded(along_x, self.dtype)

@@ -1,10 +1,14 @@
 """`solve`: the checks of its arguments, and the sharing of a batch among threads."""
 
 import os
+import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from wavecast import survey
 from wavecast.arguments import checked_whole
@@ -31,7 +35,7 @@ def solve(
     order: int | None = None,
     mesh_size: float | None = None,
     threads: int | None = None,
-) -> NDArray[np.complex128]:
+) -> Any:
     """Solve -(Δ + k²) G = δ(x - source), with k = 2π frequency / speed and time as exp(-iωt).
 
     G = 0 on the top, and ∂G/∂n = i k G on the other three sides.
@@ -53,14 +57,19 @@ def solve(
             else all cores. No result depends on it.
 
     Returns:
-        Complex G: ([batch,] sources, nz, nx), or ([batch,] sources, receivers).
+        Complex G: ([batch,] sources, nz, nx), or ([batch,] sources, receivers). If speed is a
+        torch tensor, so is G, and it can be differentiated in the speed.
 
     Raises:
         ValueError: For a bad argument, or a problem too large for memory.
     """
     options = Options(method, tolerance, order, mesh_size)
     threads = _default_threads() if threads is None else checked_whole(threads, "threads")
-    speeds = survey.checked_speed(speed)
+    # A caller who has not imported torch holds no tensor, and should not pay for the import.
+    is_tensor = "torch" in sys.modules and sys.modules["torch"].is_tensor(speed)
+    if is_tensor:
+        from wavecast.solvers import autograd
+    speeds = survey.checked_speed(autograd.values_of(speed) if is_tensor else speed)
     nz, nx = speeds.shape[-2:]
     dx, dz = survey.checked_spacing(spacing)
     survey.check_labels(speed, (dx, dz))
@@ -80,9 +89,23 @@ def solve(
     shape = len(batch), len(problem.sources), problem.receiver_count
     memory.require(16 * np.prod(shape, dtype=float), "the result", "Solve fewer at a time.")
     out = np.empty(shape, np.complex128)
-    _solve_batch(batch, problem, options, threads, out)
-    per_source = (nz, nx) if receivers is None else shape[2:]
-    return out.reshape(*speeds.shape[:-2], shape[1], *per_source)
+    result = out.reshape(
+        *speeds.shape[:-2], shape[1], *((nz, nx) if receivers is None else shape[2:])
+    )
+    keep = is_tensor and autograd.wants_gradient(speed)
+
+    def solve_one(index: int) -> MediumSolver:
+        # Factors that a gradient will use need memory of their own.
+        workspace = Workspace() if keep else _WORKSPACE
+        solver = MediumSolver(batch[index], problem, workspace, out[index], keep)
+        solver.solve(options)
+        return solver
+
+    for_each = partial(_in_threads, count=len(batch), threads=threads)
+    solvers = for_each(solve_one)
+    if not is_tensor:
+        return result
+    return autograd.attached(result, speed, [solver.sweep for solver in solvers if keep], for_each)
 
 
 def _default_threads() -> int:
@@ -92,19 +115,8 @@ def _default_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _solve_batch(
-    batch: NDArray[np.floating],
-    problem: Problem,
-    options: Options,
-    threads: int,
-    out: NDArray[np.complex128],
-) -> None:
-    def solve_one(index: int) -> None:
-        MediumSolver(batch[index], problem, _WORKSPACE, out[index]).solve(options)
-
-    if min(threads, len(batch)) > 1:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(solve_one, range(len(batch))))
-    else:
-        for index in range(len(batch)):
-            solve_one(index)
+def _in_threads[T](work: Callable[[int], T], *, count: int, threads: int) -> list[T]:
+    if min(threads, count) <= 1:
+        return list(map(work, range(count)))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, range(count)))

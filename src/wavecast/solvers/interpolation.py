@@ -1,13 +1,14 @@
 """From a solution's unknowns to its values at points."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wavecast.simd import at, kernel, padded
-from wavecast.solvers.banded import Banded, banded, map_axes
+from wavecast.simd import aligned_zeros, at, kernel, padded
+from wavecast.solvers.banded import Banded, banded, map_axes, subtract_mapped, transposed_banded
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.schemes import Array
@@ -31,7 +32,7 @@ class Interpolation:
     def __init__(self, discretisation: Discretisation, points: Array, rows: Indices) -> None:
         mesh, dtype = discretisation.mesh, discretisation.dtype
         self.count = len(points)
-        self._grids = []
+        self._grids, self._slots = [], (len(rows), mesh.x.slots)
         for group in _gridded_groups(points):
             (x, column), (z, row) = (np.unique(c, return_inverse=True) for c in points[group].T)
             below_surface = sparse.diags_array((z > 0).astype(float))
@@ -50,6 +51,23 @@ class Interpolation:
                 _pick(grids, places, points, out[i : i + step])
         return out
 
+    def spread(self, values: NDArray[np.complex128], fields: NDArray[Any]) -> None:
+        """The transpose: add point loads of these (count, points) strengths to the fields."""
+        for grid, (z, x) in zip(self._grids, self._transposes, strict=True):
+            negated = aligned_zeros(
+                (2 * len(values), grid.z.rows, padded(grid.x.rows)), fields.dtype
+            )
+            _subtract_at(negated, grid.places, grid.points, values)
+            subtract_mapped(z, x, negated, fields.reshape(-1, *fields.shape[2:]))
+
+    @cached_property
+    def _transposes(self) -> list[tuple[Banded, Banded]]:
+        rows, columns = self._slots
+        return [
+            (transposed_banded(grid.z, rows), transposed_banded(grid.x, columns))
+            for grid in self._grids
+        ]
+
 
 def _gridded_groups(points: Array) -> list[Indices]:
     x, z = points.T
@@ -67,3 +85,15 @@ def _pick(grids: NDArray[Any], places: Indices, points: Indices, out: NDArray[An
         row = at(out, field * out.shape[1])
         for i in range(len(points)):
             row[points[i]] = complex(re[places[i]], im[places[i]])
+
+
+@kernel
+def _subtract_at(
+    grids: NDArray[Any], places: Indices, points: Indices, values: NDArray[Any]
+) -> None:
+    plane = grids.shape[1] * grids.shape[2]
+    for field in range(len(values)):
+        re, im = at(grids, 2 * field * plane), at(grids, (2 * field + 1) * plane)
+        for i in range(len(points)):
+            re[places[i]] -= values[field, points[i]].real
+            im[places[i]] -= values[field, points[i]].imag

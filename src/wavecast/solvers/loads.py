@@ -38,6 +38,7 @@ class Patches(NamedTuple):
 
     kernels: NDArray[Any]  # (distinct coordinate, power of iκ × length, time, node + END_COLUMNS)
     basis: NDArray[Any]  # (node, padded slot)
+    transposed_basis: NDArray[Any]  # (slot, padded node)
     node_weights: NDArray[Any]
     sources: Indices  # (source, the columns below)
     slots: int
@@ -78,9 +79,11 @@ def _patches(
     kernels[abs(kernels) < 1e-15 * abs(kernels[:, 0]).max()] = 0
     starts = first[which] * len(axis.scheme.nodes), axis.element_slots[first[which], 0]
     near = (sources < reach) & (not free_start), axis.length - sources < reach
+    basis = patch.values_at_nodes().toarray()
     return Patches(
         padded_grids(kernels, dtype),
-        padded_grids(patch.values_at_nodes().toarray(), dtype),
+        padded_grids(basis, dtype),
+        padded_grids(basis.T, dtype),
         patch.node_weights.astype(dtype),
         np.column_stack([which, *starts, *near]),
         patch.slots,
@@ -96,11 +99,11 @@ class Loads:
         # t = T u⁴ crowds the points towards 0, where the kernel changes on the scale of the nodes.
         places, weights = gauss(10)
         times = width**2 / 4 * np.r_[places**4, 1]
-        self._times = np.stack([times, width**2 * np.r_[places**3 * weights, 0]])
-        self._times[1, -1] = 1  # the last time is T itself
+        self.times = np.stack([times, width**2 * np.r_[places**3 * weights, 0]])
+        self.times[1, -1] = 1  # the last time is T itself
         z = _patches(mesh.z, sources[:, 1], times, reach, dtype, free_start=True)
         x = _patches(mesh.x, sources[:, 0], times, reach, dtype, free_start=False)
-        self._patches = z, x
+        self.patches = z, x
         rows = z.sources[:, FIRST_SLOT, None] + np.arange(z.slots)
         columns = x.sources[:, FIRST_SLOT, None] + np.arange(x.slots)
         places = rows[:, :, None] * mesh.shape[1] + columns[:, None, :]
@@ -110,16 +113,22 @@ class Loads:
         self.columns = x.slots
         self._width = max(z.kernels.shape[3], x.kernels.shape[3])
         self._scratch_rows = 2 * (2 * len(times) + len(z.basis)) + z.slots + TILE
-        self._side_nodes = mesh.z.nodes
+        self.side_nodes = mesh.z.nodes
 
     def __call__(self, system: System, kappa: Array) -> NDArray[Any]:
         """(sources, 2, z slots, padded x slots). `kappa` is the wavenumber at each source."""
         dtype = system.weights.dtype
-        loads = aligned_zeros((len(kappa), 2, *self.places.shape[1:]), dtype)
-        scratch = aligned_empty((self._scratch_rows, self._width), dtype)
-        weights = system.weights, system.side_weights, self._side_nodes
-        _loads(*self._patches, self._times, kappa, *weights, scratch, loads)
+        loads = self.empty(dtype)
+        weights = system.weights, system.side_weights, self.side_nodes
+        _loads(*self.patches, self.times, kappa, *weights, self.scratch(dtype), loads)
         return loads
+
+    def empty(self, dtype: DTypeLike) -> NDArray[Any]:
+        """Zeros on every patch, and room for a product to read past the last."""
+        return aligned_zeros((len(self.places) + 1, 2, *self.places.shape[1:]), dtype)[:-1]
+
+    def scratch(self, dtype: DTypeLike) -> NDArray[Any]:
+        return aligned_empty((self._scratch_rows, self._width), dtype)
 
 
 @kernel
@@ -137,18 +146,8 @@ def _loads(
     count, width, rows, columns = times.shape[1], scratch.shape[1], len(z.basis), len(x.basis)
     plane_size = loads.shape[2] * loads.shape[3]
     for s in range(len(loads)):
-        # Away from the absorbing sides, everything is real.
-        near_side = x.sources[s, NEAR_START] | x.sources[s, NEAR_END] | z.sources[s, NEAR_END]
-        down = View(at(scratch, 0), 2 * width, 1, width * near_side)
-        across, density = corner(down, count, 0), corner(down, 2 * count, 0)
-        for t in range(count):
-            weight = times[1, t] * math.exp(kappa[s] ** 2 * times[0, t])
-            _evaluate(corner(down, t, 0), z, s, t, kappa[s] * z.length, weight)
-            _evaluate(corner(across, t, 0), x, s, t, kappa[s] * x.length, 1.0)
-
-        for i in range(2 * rows * width):
-            density.data[i] = 0
-        subtract_product(density, transposed(down), across, rows, columns, count - 1)  # -S
+        down, across, density = near_field_at_nodes(z, x, times, kappa, s, scratch)
+        near_side = int(down.imag > 0)
         top, left = z.sources[s, FIRST_NODE], x.sources[s, FIRST_NODE]
         for plane in range(1 + near_side):
             for q in range(rows):
@@ -188,6 +187,26 @@ def _loads(
 
 
 @inlined
+def near_field_at_nodes(
+    z: Patches, x: Patches, times: Array, kappa: Array, s: int, scratch: NDArray[Any]
+) -> tuple[View, View, View]:
+    """Source s's kernels along z and x, a row a time, and the -S that they sum to."""
+    count, width, rows = times.shape[1], scratch.shape[1], len(z.basis)
+    # Away from the absorbing sides, everything is real.
+    near_side = x.sources[s, NEAR_START] | x.sources[s, NEAR_END] | z.sources[s, NEAR_END]
+    down = View(at(scratch, 0), 2 * width, 1, width * near_side)
+    across, density = corner(down, count, 0), corner(down, 2 * count, 0)
+    for t in range(count):
+        weight = times[1, t] * math.exp(kappa[s] ** 2 * times[0, t])
+        _evaluate(corner(down, t, 0), z, s, t, kappa[s] * z.length, weight)
+        _evaluate(corner(across, t, 0), x, s, t, kappa[s] * x.length, 1.0)
+    for i in range(2 * rows * width):
+        density.data[i] = 0
+    subtract_product(density, transposed(down), across, rows, len(x.basis), count - 1)
+    return down, across, density
+
+
+@inlined
 def _evaluate(row: View, axis: Patches, source: int, time: int, phase: float, scale: float) -> None:
     """The kernel at one time: a polynomial in i × phase, of which only a side needs all terms."""
     _, powers, times, width = axis.kernels.shape
@@ -206,8 +225,8 @@ def _add_side(side: View, axis: Patches, along: View, end: View, k: Pointer, tim
     for q in range(len(axis.basis)):
         field = slope = 0j
         for t in range(times):
-            field += _entry(along, t, q) * _entry(end, t, 0)
-            slope += _entry(along, t, q) * _entry(end, t, 2)
+            field += entry(along, t, q) * entry(end, t, 0)
+            slope += entry(along, t, q) * entry(end, t, 2)
         value = 1j * k[q] * field - axis.node_weights[q] * slope
         for slot in range(axis.slots):
             side.data[slot * side.column] += value.real * axis.basis[q, slot]
@@ -215,6 +234,6 @@ def _add_side(side: View, axis: Patches, along: View, end: View, k: Pointer, tim
 
 
 @inlined
-def _entry(matrix: View, row: int, column: int) -> complex:
+def entry(matrix: View, row: int, column: int) -> complex:
     data = corner(matrix, row, column).data
     return complex(data[0], data[matrix.imag])

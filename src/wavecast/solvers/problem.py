@@ -1,7 +1,7 @@
 """What one call asks for, apart from the speeds, and the set-up that calls have in common."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Condition
 from typing import Any
 
@@ -14,7 +14,7 @@ from wavecast.solvers.interpolation import Interpolation
 from wavecast.solvers.loads import Loads
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.recording import Recording
-from wavecast.solvers.routes import route
+from wavecast.solvers.routes import Route, route
 from wavecast.solvers.schemes import Array
 from wavecast.solvers.strip import strip_at
 
@@ -98,12 +98,15 @@ class SourceGroup:
         self.wanted = self.rows[:, None] * shared.mesh.shape[1] + np.arange(shared.mesh.shape[1])
         self.at_receivers = Interpolation(shared, receivers, self.rows)
         self.in_discs = Interpolation(shared, discs, self.rows)
-        self.route = route(
-            shared.dissection,
-            shared.masses.size,
-            self.loads.places.reshape(len(members), -1),
-            self.wanted.ravel(),
+        loaded = self.loads.places.reshape(len(members), -1)
+        self._route = partial(
+            route, shared.dissection, shared.masses.size, loaded, self.wanted.ravel()
         )
+        self.route = self._route()
+
+    @cached_property
+    def reversible_route(self) -> Route:
+        return self._route(reversible=True)
 
 
 def _bytes_held(value: Any) -> int:

@@ -49,6 +49,15 @@ class Recording:
         """From G - S at (sources, receivers), which becomes G, and at (sources, disc points)."""
         _complete(self._pairs, self._series, self._shares, kappa * self._width, in_discs, pressures)
 
+    def split(self, strengths: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The transpose of `complete` in G - S: strengths at the receivers, and in the discs."""
+        count = len(self._shares)
+        sources, receivers = self._pairs[len(self._pairs) - count :].T
+        apart, in_discs = strengths.copy(), np.zeros((len(strengths), count), strengths.dtype)
+        apart[sources, receivers] = 0
+        in_discs[sources, np.arange(count)] = self._shares * strengths[sources, receivers]
+        return apart, in_discs
+
 
 @loop_kernel
 def _complete(

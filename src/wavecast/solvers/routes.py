@@ -18,8 +18,14 @@ class Route(NamedTuple):
     wanted: Indices  # rows of (place among the wanted, row)
 
 
-def route(tree: d.Dissection, grid_size: int, loaded: Indices, wanted: Indices) -> Route:
-    """`loaded` is (sources, places in the grid), and `wanted` a list of places."""
+def route(
+    tree: d.Dissection, grid_size: int, loaded: Indices, wanted: Indices, reversible: bool = False
+) -> Route:
+    """`loaded` is (sources, places in the grid), and `wanted` a list of places.
+
+    A reversible route also takes loads at the wanted places. It solves for everything but the
+    interiors of the elements that hold neither kind of place.
+    """
     fronts = tree.fronts
     front = np.arange(len(fronts)).repeat(fronts[:, d.SIZE])
     is_pivot = np.arange(len(front)) - fronts[front, d.LISTED_AT] < fronts[front, d.PIVOTS]
@@ -30,6 +36,9 @@ def route(tree: d.Dissection, grid_size: int, loaded: Indices, wanted: Indices) 
         return d.with_ancestors(fronts[:, d.PARENT], homes > 0)
 
     upward, downward = above(loaded), above(wanted)
+    if reversible:
+        upward |= downward
+        downward = upward | (fronts[:, d.ELEMENT] < 0) & (fronts[:, d.PIVOTS] > 0)
     used = np.zeros(grid_size, bool)
     used[unknown[(upward | downward)[front]]] = True
     descending = np.flatnonzero(downward)[::-1].copy()

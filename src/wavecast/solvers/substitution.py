@@ -137,7 +137,7 @@ def _substitute_many(
         # To a real front, the imaginary parts are just more right-hand sides.
         columns = count if upper.imag else 2 * count
         for k in range(size):
-            _copy_row(corner(x, k, 0), corner(everything, row_of[own[k]], 0))
+            copy_row(corner(x, k, 0), corner(everything, row_of[own[k]], 0))
         if rising:
             _forward(x, transposed(upper), size, pivots, columns)
             for k in range(pivots):
@@ -146,14 +146,14 @@ def _substitute_many(
                     re, im = corner(upper, k, k).data[0], np.float32(0)
                 set_scaled_row(corner(x, k, 0), corner(x, k, 0), re, im, count)
         else:
-            _backward(x, upper, size, pivots, columns)
+            back_substitute(x, upper, size, pivots, columns)
         for k in range(size if rising else pivots):
             if row_of[own[k]]:
-                _copy_row(corner(everything, row_of[own[k]], 0), corner(x, k, 0))
+                copy_row(corner(everything, row_of[own[k]], 0), corner(x, k, 0))
 
 
 @inlined
-def _copy_row(to: View, row: View) -> None:
+def copy_row(to: View, row: View) -> None:
     for j in range(0, row.row, lanes(row.data)):
         store(to.data, j, load(row.data, j))
 
@@ -171,7 +171,7 @@ def _forward(x: View, lower: View, size: int, pivots: int, columns: int) -> None
 
 
 @inlined
-def _backward(x: View, upper: View, size: int, pivots: int, columns: int) -> None:
+def back_substitute(x: View, upper: View, size: int, pivots: int, columns: int) -> None:
     for end in range(pivots, 0, -TILE):
         tile = max(0, end - TILE)
         a, b = corner(upper, tile, end), corner(x, end, 0)

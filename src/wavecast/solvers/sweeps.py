@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +55,16 @@ def _side_margin(beside: NDArray[np.bool_]) -> float:
     return math.sqrt(1 + share * (BESIDE_A_SIDE**2 - 1))
 
 
+class Solved(NamedTuple):
+    """What a gradient needs of a group's fields G - S."""
+
+    group: SourceGroup
+    recording: Recording
+    kappa: Array
+    fields: NDArray[Any]  # (sources, 2, rows, columns): all rows, or with `values` the strip's
+    values: NDArray[Any] | None = None  # on the reversible route
+
+
 @dataclass(frozen=True)
 class Sweep:
     """A factorised medium, and the residual allowed. Each method writes the pressures of a group
@@ -65,6 +75,8 @@ class Sweep:
     system: System
     factors: Factors
     allowed: float
+    frequency: float
+    kept: list[Solved] | None = None  # each group is added, if a gradient is wanted
 
     def one_at_a_time(
         self, group: SourceGroup, recording: Recording, kappa: Array, out: Pressures
@@ -72,12 +84,15 @@ class Sweep:
         """Each field is checked and corrected. The size of the correction bounds what is left."""
         loads = group.loads(self.system, kappa)
         fields, changes = aligned_empty((2, len(loads), 2, *group.wanted.shape), loads.dtype)
-        estimate = 0.0
+        estimate, whole = 0.0, []
         for source, weights in enumerate(np.eye(len(loads), dtype=complex)):
             field, change = self._solve(group, loads, weights, REFINEMENTS)
             field.take(group.rows, 1, fields[source], "clip")
             change.take(group.rows, 1, changes[source], "clip")
             estimate = max(estimate, self._whole_field_error(group, field, change))
+            whole += [] if self.kept is None else [field]
+        if self.kept is not None:
+            self.kept.append(Solved(group, recording, kappa, np.array(whole)))
         recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
         pairs = zip(group.at_receivers(changes), out, strict=True)
         estimate = max(estimate, *(_ratio(norm(change), norm(p)) for change, p in pairs))
@@ -91,7 +106,8 @@ class Sweep:
         By linearity that sum must match the checked solution for the same sum of loads. The
         difference measures the root mean square of the sources' relative errors.
         """
-        way, loads = group.route, group.loads(self.system, kappa)
+        way = group.route if self.kept is None else group.reversible_route
+        loads = group.loads(self.system, kappa)
         values = aligned_zeros((way.rows, 2, padded(len(loads))), loads.dtype)
         transfers.scatter(loads, way.loaded, values)
         substitute_many(self.factors, way, values)
@@ -112,6 +128,8 @@ class Sweep:
         spread = self._whole_field_error(group, field, change * self.shared.operators.solved)
         # The checked solution has an error of its own, which the difference cannot show.
         estimate = math.hypot(UNCORRECTED * max(difference, spread), CORRECTED * correction / 2)
+        if self.kept is not None:
+            self.kept.append(Solved(group, recording, kappa, fields, values))
         return estimate * _side_margin(group.beside_a_side)
 
     def _solve(

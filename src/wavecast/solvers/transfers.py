@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 from wavecast.simd import Pointer, at, inlined, kernel, loop_kernel
 from wavecast.solvers.mesh import Indices
 
+# Rows of a route that stay in the L1 cache while all their sources are read.
+CACHED_ROWS = 32
+
 
 @loop_kernel
 def add_loads(
@@ -54,10 +57,47 @@ def scatter(loads: NDArray[Any], entries: Indices, values: NDArray[Any]) -> None
 def gather(values: NDArray[Any], entries: Indices, fields: NDArray[Any]) -> None:
     """From the rows of a route to a field for each source."""
     size, count = fields.shape[2] * fields.shape[3], values.shape[2]
-    block = 32  # rows that stay in the L1 cache while all their sources are read
-    for start in range(0, len(entries), block):
+    for start in range(0, len(entries), CACHED_ROWS):
         for source in range(len(fields)):
             field, column = at(fields, 2 * source * size), at(values, source)
-            for i in range(start, min(start + block, len(entries))):
+            for i in range(start, min(start + CACHED_ROWS, len(entries))):
                 place, value = entries[i, 0], at(column, 2 * count * entries[i, 1])
                 field[place], field[size + place] = value[0], value[count]
+
+
+@kernel
+def gather_patches(values: NDArray[Any], entries: Indices, patches: NDArray[Any]) -> None:
+    """The transpose of `scatter`."""
+    size, count = patches.shape[2] * patches.shape[3], values.shape[2]
+    for i in range(len(entries)):
+        source, place, row = entries[i, 0], entries[i, 1], entries[i, 2]
+        patch, value = at(patches, 2 * source * size + place), at(values, 2 * row * count + source)
+        patch[0], patch[size] = value[0], value[count]
+
+
+@kernel
+def scatter_fields(fields: NDArray[Any], entries: Indices, values: NDArray[Any]) -> None:
+    """The transpose of `gather`."""
+    size, count = fields.shape[2] * fields.shape[3], values.shape[2]
+    for start in range(0, len(entries), CACHED_ROWS):
+        for source in range(len(fields)):
+            field, column = at(fields, 2 * source * size), at(values, source)
+            for i in range(start, min(start + CACHED_ROWS, len(entries))):
+                place, value = entries[i, 0], at(column, 2 * count * entries[i, 1])
+                value[0], value[count] = field[place], field[size + place]
+
+
+@loop_kernel
+def add_to_patches(
+    fields: NDArray[Any], row_of: Indices, places: Indices, patches: NDArray[Any]
+) -> None:
+    """Each source's field, of which `row_of` finds the rows of the grid, onto its own patch."""
+    (_, _, height, width), (_, _, rows, columns) = fields.shape, patches.shape
+    for source in range(len(patches)):
+        for i in range(rows):
+            row, column = divmod(places[source, i, 0], width)
+            for plane in range(2 * source, 2 * source + (2 if row_of[row] >= 0 else 0)):
+                field = at(fields, (plane * height + row_of[row]) * width + column)
+                patch = at(patches, (plane * rows + i) * columns)
+                for j in range(min(columns, width - column)):
+                    patch[j] += field[j]
