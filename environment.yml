@@ -7,10 +7,13 @@ dependencies:
   - cachetools>=6
   - dask-core
   - filelock
+  - h5py
+  - jinja2
   - matplotlib-base>=3.10
   - numba>=0.61
   - numpy>=2
   - pandas>=3
+  - pillow
   - psutil
   - pydantic>=2
   - pyyaml

@@ -5,16 +5,36 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wavecast.fields import sample_speeds
+    from wavecast.fields.geology import sample_geology
+    from wavecast.inversion.estimate import Estimate
+    from wavecast.inversion.observations import Observations
+    from wavecast.inversion.recovery import invert
     from wavecast.models import build_model
     from wavecast.prediction import load
     from wavecast.solvers import solve
+    from wavecast.velocity import read_velocity
 
-__all__ = ["build_model", "load", "sample_speeds", "solve"]
+__all__ = [
+    "Estimate",
+    "Observations",
+    "build_model",
+    "invert",
+    "load",
+    "read_velocity",
+    "sample_geology",
+    "sample_speeds",
+    "solve",
+]
 
 # Lazy, so that neither the Snakefile nor a NumPy solve pays for importing torch.
 _HOMES = {
+    "Estimate": "inversion.estimate",
+    "Observations": "inversion.observations",
     "build_model": "models",
+    "invert": "inversion.recovery",
     "load": "prediction",
+    "read_velocity": "velocity",
+    "sample_geology": "fields.geology",
     "sample_speeds": "fields",
     "solve": "solvers",
 }

@@ -64,7 +64,7 @@ def solve(
         ValueError: For a bad argument, or a problem too large for memory.
     """
     options = Options(method, tolerance, order, mesh_size)
-    threads = _default_threads() if threads is None else checked_whole(threads, "threads")
+    threads = default_threads() if threads is None else checked_whole(threads, "threads")
     # A caller who has not imported torch holds no tensor, and should not pay for the import.
     is_tensor = "torch" in sys.modules and sys.modules["torch"].is_tensor(speed)
     if is_tensor:
@@ -108,7 +108,7 @@ def solve(
     return autograd.attached(result, speed, [solver.sweep for solver in solvers if keep], for_each)
 
 
-def _default_threads() -> int:
+def default_threads() -> int:
     # Snakemake and job scripts set this to the cores that a job was given.
     if (given := os.environ.get("OMP_NUM_THREADS", "")).isdigit() and int(given):
         return int(given)

@@ -1,0 +1,19 @@
+"""The `wavecast` command. A subcommand imports its numerics only when it runs, so help is quick."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from wavecast.cli import invert
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = ArgumentParser(prog="wavecast", description="Waves, and neural operators for them.")
+    invert.add_to(parser.add_subparsers(title="commands", required=True, metavar="COMMAND"))
+    options = vars(parser.parse_args(arguments))
+    try:
+        options.pop("run")(**options)
+    except (ValueError, OSError) as error:
+        sys.exit(f"wavecast: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,124 @@
+"""`wavecast invert`."""
+
+import os
+import sys
+from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wavecast import inversion_options as usual
+
+if TYPE_CHECKING:
+    from wavecast.inversion.estimate import Estimate, Step
+
+# A final misfit of so many times the noise is no fit.
+POOR_FIT = 5
+
+
+def add_to(commands: Any) -> None:
+    about = "Recover a wave speed from survey data."
+    parser = commands.add_parser("invert", help=about, description=about)
+    parser.set_defaults(run=run)
+
+    def option(name: str, text: str, default: Any = None, **more: Any) -> None:
+        shown = ",".join(f"{each:g}" for each in default) if isinstance(default, tuple) else default
+        text += "" if default is None else f" (default: {shown})"
+        parser.add_argument(name, help=text, default=default, **more)
+
+    def efforts(name: str) -> str:
+        return ", ".join(f"{getattr(each, name)} for {key}" for key, each in usual.METHODS.items())
+
+    option("data", "the survey, an .npz file: see docs/inversion.md", type=Path, metavar="DATA")
+    option("--out", "write the estimate to this .npz file", type=Path, required=True)
+    option("--plot", "draw it in this .png file, and a .pdf beside it", type=Path)
+    option("--method", "kalman is ensemble Kalman inversion", "lbfgs", choices=usual.METHODS)
+    option("--forward", "solver, born, or the folder of a trained run", usual.SOLVER)
+    option("--start", "a speed in m/s, or a velocity file on the data's grid", usual.START)
+    option(
+        "--lengths",
+        "the prior's, as fractions of the sides",
+        usual.LENGTHS,
+        type=_numbers,
+        metavar="X,Z",
+    )
+    option("--smoothness", "the prior's", usual.SMOOTHNESS, type=float, metavar="NU")
+    option(
+        "--speed-range", "the prior's, in m/s", usual.SPEED_RANGE, type=_numbers, metavar="LOW,HIGH"
+    )
+    option("--frequencies", "use only these of the data's", type=_numbers, metavar="HZ,HZ")
+    option("--iterations", f"at most, a frequency (default: {efforts('iterations')})", type=int)
+    option("--members", f"of the ensemble (default: {efforts('members')})", type=int)
+    option("--seed", "of the ensemble", 0, type=int)
+
+
+def run(data: Path, *, out: Path, plot: Path | None, start: str, **settings: Any) -> None:
+    _check_outputs([data, Path(str(start))], out, plot)
+    from wavecast.inversion.observations import Observations
+
+    survey = Observations.load(data)
+    try:
+        first: Any = float(start)
+    except ValueError:
+        from wavecast.velocity import read_velocity
+
+        first = read_velocity(start, spacing=survey.spacing).values
+    from wavecast.inversion.recovery import invert
+
+    estimate = invert(survey, start=first, watcher=_Progress(), **settings)
+    estimate.save(out)
+    _summarise(estimate)
+    if plot:
+        from wavecast.report.figures.inversions import plot_inversions
+
+        label = f"{estimate.method}, {estimate.forward}"
+        plot_inversions({label: estimate}, plot.with_suffix(""), title=data.name, note="")
+
+
+def _check_outputs(inputs: list[Path], out: Path, plot: Path | None) -> None:
+    """Before the minutes of work."""
+    for option, path, suffix in (("--out", out, ".npz"), ("--plot", plot, ".png")):
+        if path is None:
+            continue
+        if path.suffix != suffix or path.is_dir():
+            raise ValueError(f"{option} is {path}, but must name a file that ends in {suffix}.")
+        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            raise ValueError(f"{option} would overwrite the input {path}. Choose another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not os.access(path.parent, os.W_OK):
+            raise ValueError(f"{option} is in {path.parent}, where you may not write.")
+
+
+class _Progress:
+    """A line when the frequency changes, and otherwise every few seconds."""
+
+    def __init__(self) -> None:
+        self._frequency, self._seconds = 0.0, 0.0
+
+    def __call__(self, step: "Step") -> None:
+        if step.frequency != self._frequency or step.seconds > self._seconds + 5:
+            self._frequency, self._seconds = step.frequency, step.seconds
+            line = f"{step.seconds:4.0f} s: misfit {step.misfit:.4f} at {step.frequency:g} Hz"
+            print(line, file=sys.stderr)
+
+
+def _summarise(estimate: "Estimate") -> None:
+    pairs = zip(estimate.misfits, estimate.frequencies, strict=True)
+    misfits = ", ".join(f"{misfit:.4f} at {frequency:g} Hz" for misfit, frequency in pairs)
+    print(f"Misfit after {estimate.seconds:.0f} s: {misfits}. The noise is {estimate.noise:g}.")
+    if estimate.truth is not None:
+        before, after, _ = estimate.scores()
+        print(f"Error in the top {usual.DEPTH:g} m: {after:.0f} m/s, from {before:.0f} m/s.")
+    if estimate.misfits.max() > POOR_FIT * estimate.noise:
+        print(
+            "The estimate does not explain the data, so do not trust it. Try more iterations or "
+            "members, lower frequencies, another start or a better forward map. Check that the "
+            "pressure is that of a unit source, with time as exp(-iωt).",
+            file=sys.stderr,
+        )
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not numbers with commas between them") from None

@@ -1,0 +1,1 @@
+"""Wave speeds from survey data."""

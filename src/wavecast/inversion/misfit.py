@@ -1,0 +1,89 @@
+"""How far a speed's pressures are from the data, through the solver or a surrogate."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from wavecast.inversion.observations import Observations, noise_deviation
+from wavecast.prediction import Surrogate, load
+from wavecast.solvers import solve
+
+type Forward = str | os.PathLike[str] | Surrogate
+
+# The solver's tolerance is this share of the noise, within these limits.
+SHARE_OF_NOISE, TOLERANCES = 0.3, (3e-4, 3e-2)
+# Pressures of one call, which bounds an ensemble's memory.
+VALUES_AT_ONCE = 2**20
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """At one frequency. `level` is the relative size of the noise and the forward map's error."""
+
+    frequency: float
+    observed: Tensor
+    predict: Callable[[Tensor], Tensor]
+    level: float
+
+    @property
+    def size(self) -> int:
+        return 2 * self.observed.numel()
+
+    def residuals(self, speeds: Tensor) -> Tensor:
+        """(count, nz, nx) -> (count, size) real numbers, in which the noise has unit variance."""
+        deviation = noise_deviation(self.observed.numpy(), self.level)
+        pieces = [
+            torch.view_as_real((self.predict(batch) - self.observed) / deviation).flatten(1).float()
+            for batch in speeds.split(max(1, VALUES_AT_ONCE // self.observed.numel()))
+        ]
+        return torch.cat(pieces)
+
+    def relative(self, residuals: Tensor) -> float:
+        """‖predicted − observed‖ / ‖observed‖, as a root mean square over the rows."""
+        return self.level * math.sqrt(residuals.detach().square().mean())
+
+
+def solver_misfits(data: Observations, frequencies: Sequence[float]) -> list[Misfit]:
+    tolerance = float(np.clip(SHARE_OF_NOISE * data.noise, *TOLERANCES))
+    return [
+        Misfit(
+            frequency,
+            torch.from_numpy(data.pressure[data.frequencies.index(frequency)]),
+            partial(solve, **data.geometry, frequency=frequency, tolerance=tolerance),
+            math.hypot(data.noise, TOLERANCES[0]),
+        )
+        for frequency in frequencies
+    ]
+
+
+def surrogate_misfits(
+    forward: Forward, data: Observations, exact: list[Misfit], draws: Tensor, *, strict: bool
+) -> list[Misfit]:
+    """A surrogate's own error counts as noise. It is measured on `draws` from the prior.
+
+    Unless `strict`, frequencies that the surrogate refuses are left out.
+    """
+    surrogate = forward if isinstance(forward, Surrogate) else load(forward)
+    if surrogate.task.real_part:
+        raise ValueError(f"{forward} learned only the pressure's real part, and cannot invert.")
+    misfits = []
+    for misfit in exact:
+        predict = partial(surrogate.predict, **data.geometry, frequency=misfit.frequency)
+        try:
+            predicted = predict(draws)
+        except ValueError as refusal:
+            if strict or (misfit is exact[-1] and not misfits):
+                raise ValueError(f"{forward} cannot predict this survey: {refusal}") from None
+            continue
+        true = misfit.predict(draws)
+        error = float((predicted - true).norm() / true.norm())
+        misfits.append(
+            Misfit(misfit.frequency, misfit.observed, predict, math.hypot(misfit.level, error))
+        )
+    return misfits

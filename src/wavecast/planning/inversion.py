@@ -1,0 +1,148 @@
+"""Which inversions run, and the settings that each job reads."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from wavecast.arguments import choices
+from wavecast.config import Config, ConfigError
+from wavecast.config.families import MaternFamily
+from wavecast.datasets.shards import shard_names
+from wavecast.inversion_options import SOLVER
+from wavecast.planning.exhibits import Exhibit
+from wavecast.planning.plan import Plan, Run, Settings, with_code
+
+TABLE = "tables/inversion"
+FIGURE = "figures/inversion_{sample}"
+METHOD_LABELS = {"lbfgs": "L-BFGS", "kalman": "Kalman"}
+# The figures show so many of the surveys; the table counts all.
+MOST_DRAWN = 5
+
+
+def faults(config: Config) -> Iterator[str]:
+    if "inversion" in config.analyses:
+        yield from _faults(config)
+
+
+def trials(config: Config) -> list[tuple[str, str]]:
+    """Each (method, forward map)."""
+    return list(product(config.inversion.methods, config.inversion.forwards))
+
+
+def drawn(config: Config) -> range:
+    return range(min(config.inversion.samples, MOST_DRAWN))
+
+
+def true_speeds(plan: Plan) -> Settings:
+    """What names their shard."""
+    if found := list(_faults(plan.config)):
+        raise ConfigError(found)
+    wanted = plan.config.inversion
+    (shard,) = shard_names(wanted.samples, wanted.samples)
+    return plan.stream(wanted.dataset, "test") | {"shard": shard}
+
+
+def surrogate_runs(config: Config, forward: str) -> list[Run]:
+    """The run behind a forward map: none for the solver, or for a model that is not trained."""
+    dataset = config.inversion.dataset
+    seeds = [
+        seed
+        for experiment in (config.experiments[name] for name in config.run)
+        if experiment.dataset == dataset and forward in experiment.models
+        for seed in experiment.seeds
+    ]
+    return [Run(dataset, forward, min(seeds))] if seeds and forward != SOLVER else []
+
+
+def observations(plan: Plan) -> Settings:
+    wanted = plan.config.inversion
+    stream = true_speeds(plan)
+    del stream["shard"]
+    return with_code(
+        "observations",
+        speeds=plan.speeds(**stream),
+        survey=plan.config.datasets[wanted.dataset].survey(),
+        **wanted.model_dump(include={"samples", "frequencies", "noise", "data_tolerance"}),
+    )
+
+
+def invert(plan: Plan, method: str, forward: str) -> Settings:
+    config = plan.config
+    family = config.training_families[config.datasets[config.inversion.dataset].family]
+    return with_code(
+        "invert",
+        data=observations(plan),
+        forward=forward,
+        trained_with=plan.digests(surrogate_runs(config, forward)),
+        options={
+            "method": method,
+            "start": config.inversion.start,
+            "convention": config.speeds.convention,
+            **family.model_dump(mode="json"),
+            **getattr(config.inversion, method).model_dump(),
+        },
+    )
+
+
+def inversions(plan: Plan) -> Settings:
+    wanted = plan.config.inversion
+    short = [
+        f"{METHOD_LABELS[method]} has {given.members} members and {given.iterations} iterations "
+        f"a frequency, in place of {usual.members} and {usual.iterations}."
+        for method in wanted.methods
+        if (given := getattr(wanted, method)) != (usual := type(given)())
+    ]
+    return with_code(
+        "inversions",
+        labels=[f"{METHOD_LABELS[method]}, {forward}" for method, forward in trials(plan.config)],
+        depth=wanted.depth,
+        note=" ".join(short),
+    )
+
+
+def exhibits(config: Config) -> list[Exhibit]:
+    if "inversion" not in config.analyses:
+        return []
+    table = (
+        "Wave speeds recovered from noisy surveys, whose data were solved on a finer mesh than the "
+        "inversions use. The ratio is the error over that of the constant start. A spread far "
+        "below the error shows an overconfident ensemble. The paper only proposes this."
+    )
+    figure = (
+        "The true speed, and each inversion's estimate, absolute error and spread. Errors are "
+        "scored above the dashed line. The curves are the forward map's misfit at the newest "
+        "frequency: the estimate's for L-BFGS, and the members' root mean square for Kalman."
+    )
+    return [
+        Exhibit(TABLE, "inversion", "Inversions", table, "Remark 6.1"),
+        *(
+            Exhibit(FIGURE.format(sample=sample), "inversion", f"Test survey {sample}", figure)
+            for sample in drawn(config)
+        ),
+    ]
+
+
+def _faults(config: Config) -> Iterator[str]:
+    wanted = config.inversion
+    if (dataset := config.datasets.get(wanted.dataset)) is None:
+        advice = choices(wanted.dataset, config.datasets)
+        yield f"inversion.dataset is {wanted.dataset}, which is not under datasets. {advice}"
+        return
+    family = config.training_families[dataset.family]
+    if not isinstance(family, MaternFamily):
+        yield f"inversion.dataset has the family {dataset.family}, but the prior must be Matérn."
+    elif not (low := family.speed_range[0]) <= wanted.start <= (high := family.speed_range[1]):
+        yield f"inversion.start is {wanted.start:g}, outside the family's {low:g} to {high:g} m/s."
+    trained = [SOLVER, *(name for name in config.models if surrogate_runs(config, name))]
+    for forward in (name for name in wanted.forwards if name != SOLVER):
+        if forward not in trained:
+            yield (
+                f"inversion.forwards names {forward}, which no experiment of run trains on "
+                f"{wanted.dataset}. {choices(forward, trained)}"
+            )
+        elif dataset.real_part:
+            yield f"inversion.forwards names {forward}, which learns only the real part."
+        elif dataset.frequency not in wanted.frequencies:
+            yield (
+                f"inversion.frequencies lacks the {dataset.frequency:g} Hz that {forward} is "
+                "trained for. Add it."
+            )

@@ -1,0 +1,76 @@
+"""Inversions of one survey: the truth, and each one's estimate, error, spread and misfits."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colorizer import Colorizer
+from matplotlib.colors import Normalize
+
+from wavecast.inversion.estimate import Estimate
+from wavecast.inversion_options import DEPTH
+from wavecast.report.figures.panels import Panels
+from wavecast.report.figures.scales import ERROR_MAP, SPEED_MAP, colour_limit
+from wavecast.report.figures.style import PALETTE, plain_log_ticks, positive_limits, saved_figure
+
+CURVES_INCHES = 3.0
+
+
+def plot_inversions(
+    estimates: Mapping[str, Estimate], stem: Path, *, title: str, note: str, depth: float = DEPTH
+) -> None:
+    """A row for each, under its name."""
+    rows = [_pictures(name, estimate) for name, estimate in estimates.items()]
+    first = next(iter(estimates.values()))
+    (nz, nx), (dx, dz) = first.speed.shape, first.spacing
+    speeds = np.array([values for row in rows for _, values in row[:2]])
+    sizes = [values for row in rows for _, values in row[2:]]
+    scales = (
+        Colorizer(SPEED_MAP, Normalize(speeds.min(), speeds.max())),
+        Colorizer(ERROR_MAP, Normalize(0, colour_limit(sizes))),
+    )
+    panels = Panels(len(rows), max(map(len, rows)), ((nx - 1) * dx, (nz - 1) * dz))
+    width, height = panels.size[0] + CURVES_INCHES, panels.size[1]
+    limits = positive_limits(
+        [first.noise, *(m for e in estimates.values() for m in e.history[:, 2])]
+    )
+    with saved_figure(stem, (width, height), title=title, note=note, arrange=False) as figure:
+        for row, (pictures, estimate) in enumerate(zip(rows, estimates.values(), strict=True)):
+            for column, (name, values) in enumerate(pictures):
+                axes = panels.draw(figure, row, column, values, scales[column > 1], name)
+                if first.truth is not None:
+                    axes.axhline(depth, color="white" if column < 2 else "0.3", lw=0.6, ls="--")
+            box, left = axes.get_position(), (panels.size[0] + 0.55) / width
+            curves = figure.add_axes(
+                (left, box.y0 + 0.14 * box.height, 0.99 - left, 0.86 * box.height)
+            )
+            _misfits(curves, estimate, limits, is_last=row == len(rows) - 1)
+        panels.colour_bar(figure, 0, 2, scales[0], "Wave speed (m/s)", "neither")
+        if sizes:
+            panels.colour_bar(figure, 1, 2, scales[1], "Error or spread (m/s)", "max")
+
+
+def _pictures(name: str, estimate: Estimate) -> list[tuple[str, np.ndarray]]:
+    if estimate.truth is None:
+        pictures = [("Start", estimate.start), (name, estimate.speed)]
+    else:
+        error = abs(estimate.speed - estimate.truth)
+        pictures = [("Truth", estimate.truth), (name, estimate.speed), ("Error", error)]
+    return pictures + ([] if estimate.spread is None else [("Spread", estimate.spread)])
+
+
+def _misfits(axes: Axes, estimate: Estimate, limits: tuple[float, float], is_last: bool) -> None:
+    seconds, frequencies, misfits = estimate.history.T
+    for place, frequency in enumerate(estimate.frequencies):
+        own, colour = frequencies == frequency, PALETTE[(0, 4, 2, 5, 3, 1)[place % 6]]
+        marker = "." if own.sum() < 30 else ""
+        axes.plot(
+            seconds[own], misfits[own], color=colour, marker=marker, label=f"{frequency:g} Hz"
+        )
+    axes.axhline(estimate.noise, color="0.5", lw=0.8, ls=":", label="Noise")
+    axes.set(yscale="log", ylim=limits, xlim=(0, None), ylabel="Relative misfit")
+    axes.set_xlabel("Time (s)" if is_last else "")
+    axes.set_title(f"{estimate.seconds:.3g} s in all", y=1, pad=5.5)
+    plain_log_ticks(axes.yaxis, most=5)
+    axes.legend(fontsize=7, loc="upper right", handlelength=1.2, labelspacing=0.2)
