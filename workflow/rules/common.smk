@@ -94,3 +94,8 @@ onstart:
         RUN_LOCK.acquire(blocking=False)
     except Timeout:
         sys.exit("Another run is using this directory. Wait for it to end, or stop it.")
+    # Under its default limit of 100 jobs a second, Snakemake 9.27 scans all ready jobs once a
+    # second for each job that has ever ended, and soon fills a core. No option lifts the limit.
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if workflow.local_exec and limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
