@@ -25,9 +25,10 @@ MEASURED = {
     "figures/error_against_distance": (
         "Error against distance",
         "Each model's mean error on each test set. Left: the distance between samples, most of "
-        "which can be the estimator's floor (grey). Right: a lower limit of the distance between "
-        "the laws, which has no floor. Theorem 7.6 bounds the error by the distance; it does not "
-        "say that the error must rise with it.",
+        "which can be the estimator's floor (grey; a dark line for each count of samples). Right: "
+        "a lower limit of the distance between the laws, which has no floor, but is weak with few "
+        "samples. Theorem 7.6 bounds the error by the distance; it does not say that the error "
+        "must rise with it.",
         "Theorem 7.6",
     ),
 }

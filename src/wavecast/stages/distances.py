@@ -32,11 +32,11 @@ def run(settings: dict[str, Any], *, training: Path, tests: list[Path], record: 
         alone = matching(vectors, as_vectors(own))
         joint = matching(pairs, np.hstack([as_vectors(own), answers]))
         least = distance_from_below(speeds, own, settings["delta"])
-        print(f"{path}: W1 is at least {least:.3f}, and {alone}")
+        print(f"{path}: W1 is at least {least:.3f}; matched, {alone.estimate:.3f}")
         test_sets.append(
             {
                 "test_set": part["name"],
-                "samples": alone.count,
+                "samples": alone.samples,
                 "w1_lower": least,
                 "w1_matched": alone.estimate,
                 "floor": alone.floor,

@@ -38,7 +38,7 @@ def test_one_dimension_and_translations_have_closed_forms():
 
 def test_the_floor_is_what_the_same_law_scores():
     found = matching(as_vectors(noise(0, 300)), as_vectors(noise(1, 50)))
-    assert found.count == 50
+    assert found.samples == 50
     assert found.floor > 1  # the true distance is 0
     assert found.estimate == pytest.approx(found.floor, abs=0.02)
     assert 0 < found.floor_deviation < 0.02
@@ -47,7 +47,7 @@ def test_the_floor_is_what_the_same_law_scores():
 @pytest.mark.parametrize(("training", "other", "count"), [(7, 100, 3), (40, 1, 1), (1, 5, 1)])
 def test_the_counts_are_equal_however_few_the_samples(training, other, count):
     found = matching(as_vectors(noise(0, training)), as_vectors(noise(1, other)))
-    assert found.count == count
+    assert found.samples == count
     assert np.isnan(found.floor) == (training == 1)
 
 

@@ -21,7 +21,7 @@ type Array = NDArray[Any]
 class Matching(NamedTuple):
     """On average the estimate is above the distance; in many dimensions, by about the floor."""
 
-    count: int  # of the samples on each side
+    samples: int  # on each side
     estimate: float
     floor: float  # the same estimator between samples of one law
     floor_deviation: float  # the standard deviation of one such estimate
@@ -111,7 +111,7 @@ def _band_feature(parts: list[Array], chosen: list[Array]) -> tuple[float, list[
     shift = second.mean(0) - centre
     # Noise alone lengthens the shift, by about so much.
     noise = sum(rows.var(0, ddof=1).sum() / len(rows) for rows in (first, second))
-    moved = sqrt(max(shift @ shift - noise, 0))
+    moved = sqrt(max(float(shift @ shift - noise), 0.0))
     radii = [np.linalg.norm(part - centre, axis=1) for part in parts]
     widened = float(radii[1][chosen[1]].mean() - radii[0][chosen[0]].mean())
     if moved > abs(widened):

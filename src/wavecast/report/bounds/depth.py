@@ -47,7 +47,7 @@ def write_depth_table(
         given = {"risk": run["training_risk"], "samples": run["training_samples"], "delta": delta}
         return theorems.log10_corollary(constants, c_a=law["c_a"], r_u=law["r_u"], **given)
 
-    found = {
+    found: dict[str, Callable[[Constants, Any], float]] = {
         **{f"log10_factor_{name}": partial(factor, name) for name in SCHEDULES},
         "rate": lambda c, run: run["training_samples"] ** -theorems.RATE,
         "log10_gamma": lambda c, run: theorems.log10_gamma(c, law["c_a"]),

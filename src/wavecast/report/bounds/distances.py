@@ -29,11 +29,12 @@ def write_distance_table(
     caption = (
         "The Wasserstein-1 distance from the training law, in km/s, between speeds as the paper's "
         "networks get them. At least: the gap in a 1-Lipschitz feature's mean on held-out "
-        f"samples, at {100 * (1 - delta):g}% confidence; overlapping windows of a velocity file "
-        "are not independent, so for them it is less sure. Matched: the cheapest pairing with as "
-        "many training samples, which on average is too high. Floor: the same between two sets of "
-        "training samples, whose true distance is 0, with the standard deviation of one pairing. "
-        "With pressures: between pairs of speed and pressure, which is Theorem 7.6's ε."
+        f"samples, at {100 * (1 - delta):g}% confidence. It is weak with few samples, and 0 with "
+        "under four. Overlapping windows of a velocity file are not independent, so for them it "
+        "is less sure. Matched: the cheapest pairing with as many training samples, which on "
+        "average is too high. Floor: the same between two sets of training samples, whose true "
+        "distance is 0, with the standard deviation of one pairing. With pressures: between pairs "
+        "of speed and pressure, which is Theorem 7.6's ε."
     )
     rows = [
         [

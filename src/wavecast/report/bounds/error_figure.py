@@ -44,6 +44,7 @@ def plot_error_against_distance(
         for axes, (distance, name) in zip(panels, PANELS.items(), strict=True):
             axes.set(xlabel=name, yscale="log", ylim=positive_limits(points["rel_l2"], 1.3))
             axes.grid(axis="y")
+            axes.locator_params(axis="x", nbins=6)
             _name_sets(axes, test_sets.set_index("test_set")[distance])
         panels[0].set_ylabel("Mean relative L² error")
         _zoom(panels[0], pd.concat([test_sets["w1_matched"], floors]))

@@ -76,8 +76,8 @@ def write_risk_table(
         "Gaussian law; ours are bounded, since each sample is rescaled to its range. A right side "
         f"above the risk of answering zero is vacuous: of {len(values)} cases, "
         f"{vacuous['log10_bound_upper']} are with the upper bound on the Lipschitz constant, and "
-        f"{vacuous['log10_bound_measured']} even with the measured value. Only the first of those "
-        f"is a true Lipschitz constant. {MEDIANS}"
+        f"{vacuous['log10_bound_measured']} even with the measured value. Only the column upper "
+        f"has a constant that is sure to hold. {MEDIANS}"
     )
     groups = [
         ("Risk", ["model", "zero"]),
