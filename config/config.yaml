@@ -211,6 +211,16 @@ bounds:
   samples: 100 # of each test set, in a Wasserstein distance
   delta: 0.05
 
+# Remark 6.1 proposes this. The surrogates are those of the survey experiment.
+inversion:
+  dataset: survey
+  samples: 5
+  frequencies: [3, 7, 15] # Hz
+  noise: 0.01
+  start: 3250 # m/s
+  methods: [lbfgs, kalman]
+  forwards: [solver, born, hyperneural]
+
 compute:
   shard_size: 1000
   train_threads: 4

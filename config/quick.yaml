@@ -73,6 +73,14 @@ timing:
 landscapes: {points: 7, samples: 4}
 bounds: {experiments: [helmholtz_15hz], points: 2, steps: 4, samples: 16}
 
+inversion:
+  samples: 1
+  frequencies: [3, 15]
+  data_tolerance: 1.0e-3 # single precision is enough, and it is already compiled
+  forwards: [solver, hyperneural]
+  lbfgs: {iterations: 25, members: 2}
+  kalman: {iterations: 2, members: 24}
+
 compute:
   shard_size: 128
   train_threads: 1

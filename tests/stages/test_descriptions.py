@@ -24,7 +24,9 @@ def test_counted_parameters_are_those_of_the_formulas(tmp_path):
 
 def test_a_family_is_a_row_of_its_settings(tmp_path):
     law = {"lengths": [0.25, 0.75], "smoothness": 0.5, "speed_range": [2000.0, 6000.0]}
-    families.run({"families": [{"family": "family_9"} | law]}, files=[tmp_path / "t.csv"])
+    families.run(
+        {"families": [{"family": "family_9"} | law], "note": ""}, files=[tmp_path / "t.csv"]
+    )
     assert "| Family 9 | 0.25 | 0.75 | 0.5 | 2000 | 6000 |" in (tmp_path / "t.md").read_text()
     row = pd.read_csv(tmp_path / "t.csv").iloc[0]
     assert (row.test_set, row.length_z, row.highest_speed) == ("family_9", 0.75, 6000)
@@ -32,6 +34,6 @@ def test_a_family_is_a_row_of_its_settings(tmp_path):
 
 def test_a_description_stays_text(tmp_path):
     row = {"family": "mine", "description": "Windows of a|b_%.segy"}
-    families.run({"families": [row]}, files=[tmp_path / "t.csv"])
+    families.run({"families": [row], "note": ""}, files=[tmp_path / "t.csv"])
     assert r"a\|b\_%.segy" in (tmp_path / "t.md").read_text()
     assert r"b\_\%.segy" in (tmp_path / "t.tex").read_text()

@@ -7,10 +7,14 @@ import xarray as xr
 
 from wavecast.digests import PACKAGE
 
-FIGURES = {"violins", "curves", "wavefields", "costs"}
-FROM_EVALUATION = {"evaluate", "errors", "table", "violins", "wavefields", "costs"}
+PAGE = {"predictions", "page"}
+DESCRIPTIONS = {"architectures", "families", "dataset_picture"}
+PANELS = {"wavefields", "imaginary_parts"}
+FIGURES = {"violins", "curves", "costs", "dataset_picture", *PANELS}
+FROM_EVALUATION = {"evaluate", "errors", "table", "violins", "costs", *PANELS, *PAGE}
 FROM_TRAINING = {"train", "curves", "timing", *FROM_EVALUATION}
-FROM_SOLVES = {"solve", "assemble", *FROM_TRAINING}
+FROM_SOLVES = {"solve", "assemble", "dataset_picture", *FROM_TRAINING}
+FROM_TIMING = {"timing", "costs", "page"}
 
 
 @pytest.mark.parametrize(
@@ -20,9 +24,10 @@ FROM_SOLVES = {"solve", "assemble", *FROM_TRAINING}
         ("{compute: {train_threads: 2, device: cpu}, models: {fno: {activation: gelu}}}", set()),
         ("{models: {sfno: {width: 9}}, families: {family_9: {smoothness: 2}}}", set()),
         ("training: {learning_rate: 2e-3}", FROM_TRAINING),
-        ("training: {epochs: 3, batch_size: 2}", FROM_TRAINING),  # two values swapped
+        # Two values swapped. The note on the reduced run counts the epochs.
+        ("training: {epochs: 3, batch_size: 2}", FROM_TRAINING | DESCRIPTIONS),
         ("datasets: {15hz: {frequency: 4}}", FROM_SOLVES),
-        ("timing: {rounds: 2}", {"timing", "costs"}),
+        ("timing: {rounds: 2}", FROM_TIMING),
         ("speeds: {seed: 1}", {"speeds", *FROM_SOLVES}),
     ],
 )
@@ -35,10 +40,13 @@ def test_a_new_family_runs_alone(workflow):
         families: {salt: {lengths: [0.3, 0.3], smoothness: 2, speed_range: [1500, 4500]}}
         experiments: {helmholtz_15hz: {families: [family_2, salt]}}
     """)
-    assert set(jobs) == {"speeds", "solve", "assemble", "timing", *FROM_EVALUATION}
+    assert set(jobs) == {"speeds", "solve", "assemble", "timing", "families"} | (
+        FROM_EVALUATION - {"imaginary_parts"}
+    )
     others = {file for files in jobs.values() for file in files if "salt" not in file}
     summaries = ("tables/errors.csv", "tables/ood.csv", "figures/violins_ood.png")
     summaries += ("timings/timings.csv", "tables/error_against_time.csv")
+    summaries += ("tables/table_12.csv", "evaluations/predictions.json", "report.html")
     assert others == {f"results/tiny/{file}" for file in summaries}
 
 
@@ -51,7 +59,7 @@ def test_a_data_set_at_another_frequency_shares_the_speeds(workflow):
                 speed_grid: [16, 16], wavefield_grid: [8, 8],
                 samples: {train: 6, validation: 2, test: 3, per_family: 2}}
     """)
-    assert set(jobs) == FROM_SOLVES
+    assert set(jobs) == FROM_SOLVES | DESCRIPTIONS
     assert all("/2hz/" in file for file in jobs["solve"] | jobs["train"])
 
 
@@ -60,12 +68,12 @@ def test_a_data_set_at_another_frequency_shares_the_speeds(workflow):
     [
         ("solvers/*.py", FROM_SOLVES),
         ("fields/matern.py", {"speeds", *FROM_SOLVES}),
-        ("models/fourier.py", FROM_TRAINING),
+        ("models/fourier.py", {"architectures", *FROM_TRAINING}),
         ("evaluation.py", FROM_EVALUATION),
-        ("report/markup.py", {"table", "costs"}),
-        ("report/figures/*.py", FIGURES),
-        ("prediction/*.py", {"timing", "costs"}),
-        ("models/born/*.py", {"timing", "costs"}),  # `load` imports it; fno is not trained again
+        ("report/markup.py", {"table", "costs", "architectures", "families", *PAGE}),
+        ("report/figures/*.py", FIGURES | PAGE),
+        ("prediction/*.py", FROM_TIMING),
+        ("models/born/*.py", FROM_TIMING),  # `load` imports it; fno is not trained again
         ("models/mean_field.py", set()),
     ],
 )

@@ -41,7 +41,8 @@ def test_the_tabled_error_is_that_of_the_saved_model_on_the_saved_data(workflow,
 
 def test_every_table_says_it_is_reduced_and_shows_no_value_of_another_problem(workflow):
     tables = {file.name: file.read_text() for file in workflow.folder.glob("results/tiny/tables/*")}
-    stems, formats = ("ood", "table_3", "table_7", "error_against_time"), ("csv", "md", "tex")
+    stems = "ood", "table_2", "table_3", "table_5", "table_7", "error_against_time"
+    formats = "csv", "md", "tex"
     assert set(tables) == {"errors.csv", *(f"{stem}.{end}" for stem in stems for end in formats)}
     assert [name for name, text in tables.items() if "Reduced run" not in text] == []
     assert pd.read_csv(workflow.folder / "results/tiny/tables/ood.csv").published.isna().all()
@@ -106,3 +107,37 @@ def test_a_second_experiment_has_tables_of_its_own_models(workflow):
     for table, depth in zip(tables, (1, 2), strict=True):
         own = scores[scores.depth == depth].rel_l2.mean()
         assert pd.read_csv(workflow.folder / table).rel_l2.tolist() == pytest.approx([own])
+
+
+def test_an_ablation_is_scored_apart_and_remakes_none_of_the_main_tables(workflow):
+    change = """
+        run: [helmholtz_15hz, ablation_identity]
+        experiments: {ablation_identity: {models: [fno-identity], seeds: [1]}}
+        models: {fno-identity: {width: 4, modes: 2, depth: 2}}
+    """
+    targets = ["table_3.csv", "ablation_identity/table_4.csv", "errors.csv"]
+    console = workflow.run(*(f"results/tiny/tables/{name}" for name in targets), change=change)
+    assert "output: results/tiny/tables/table_3.csv" not in console
+    results = workflow.folder / "results/tiny"
+    scores = pd.read_csv(results / "evaluations/15hz/seed_1/ablation_identity/test.csv")
+    row = pd.read_csv(results / "tables/ablation_identity/table_4.csv").iloc[0]
+    assert (row.label, row.rel_l2) == ("FNO (identity)", pytest.approx(scores.rel_l2.mean()))
+    tidy = pd.read_csv(results / "tables/errors.csv").query("variant == 'fno-identity'")
+    assert tidy.test_set.tolist() == ["test"]
+
+
+def test_a_real_part_is_scored_timed_and_drawn_as_one(workflow):
+    change = "datasets: {15hz: {real_part: true, amplitude: [2, 0]}}"
+    targets = ["timings/timings.csv", "figures/wavefields_test.png", "tables/table_7.csv"]
+    workflow.run(*(f"results/tiny/{name}" for name in targets), change=change)
+    results = workflow.folder / "results/tiny"
+    with np.load(results / "evaluations/15hz/seed_1/family_2.npz") as arrays:
+        truth, predicted = arrays["pressure"].real, arrays["prediction/fno"]
+    error = np.mean(
+        np.linalg.norm(predicted - truth, axis=(2, 3)) / np.linalg.norm(truth, axis=(2, 3))
+    )
+    row = pd.read_csv(results / "tables/table_7.csv").iloc[0]
+    assert row.rel_l2 == pytest.approx(error, rel=1e-4)
+    assert "real part alone" in row.note
+    timed = pd.read_csv(results / "timings/timings.csv").query("group == 'All families'")
+    assert timed.query("contender == 'model'").rel_l2.item() == pytest.approx(error, rel=5e-3)

@@ -8,7 +8,7 @@ from wavecast.config import Config, ConfigError, parse_config
 from wavecast.config.schema import Split
 from wavecast.models import MODELS, model_settings
 from wavecast.models.registry import SET_BY_THE_DATA
-from wavecast.planning import bounds, landscapes
+from wavecast.planning import bounds, inversion, landscapes
 from wavecast.planning.dataset_checks import dataset_faults, unfit_models
 from wavecast.planning.family_checks import family_faults, unfit_families
 from wavecast.planning.refusals import refusal
@@ -21,7 +21,7 @@ def checked_config(raw: Mapping[str, Any]) -> Config:
     # The second round looks up names that the first has checked.
     for checks in (
         (_names, family_faults, dataset_faults, _solver, _models),
-        (unfit_models, unfit_families, landscapes.faults, bounds.faults),
+        (unfit_models, unfit_families, landscapes.faults, bounds.faults, inversion.faults),
     ):
         if faults := [fault for check in checks for fault in check(config)]:
             raise ConfigError(faults)

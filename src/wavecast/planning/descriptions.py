@@ -33,6 +33,8 @@ SURVEY_CAPTION = (
 
 def architectures(report: Report) -> Settings:
     config = report.plan.config
+    if not _papers_models(report):
+        raise ValueError(f"experiments.{report.name} has none of the architectures of table_2.")
     channels = len(report.data.sources) * (1 if report.data.real_part else 2)
     models = []
     for name in _papers_models(report):
@@ -46,7 +48,9 @@ def architectures(report: Report) -> Settings:
 
 
 def families(report: Report, listing: str) -> Settings:
-    return with_code("families", families=_listings(report)[listing])
+    if listing not in _listings(report):
+        raise ValueError(f"experiments.{report.name} scores no family that belongs in {listing}.")
+    return with_code("families", families=_listings(report)[listing], note=report.reduction)
 
 
 def picture(report: Report) -> Settings:
@@ -55,6 +59,7 @@ def picture(report: Report) -> Settings:
         name=report.dataset,
         data=report.plan.assemble(report.dataset, "train"),
         real_part=report.data.real_part,
+        note=report.reduction,
     )
 
 
@@ -90,9 +95,10 @@ def _listings(report: Report) -> dict[str, list[Settings]]:
     for name in (part for part in report.shown if part in config.families):
         law = config.families[name]
         if isinstance(law, MaternFamily):
-            baseline = isinstance(training, MaternFamily)
-            same = isinstance(training, MaternFamily) and law.smoothness == training.smoothness
-            first = [{"family": "Training"} | training.model_dump(mode="json")] * baseline
+            first, same = [], True
+            if isinstance(training, MaternFamily):
+                first = [{"family": "Training"} | training.model_dump(mode="json")]
+                same = law.smoothness == training.smoothness
             rows = listings.setdefault("table_5" if same else "table_12", first)
             rows.append({"family": name} | law.model_dump(mode="json"))
         else:

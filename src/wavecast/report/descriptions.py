@@ -62,7 +62,9 @@ def write_architecture_table(models: pd.DataFrame, stem: str | Path, *, note: st
     write_table(values, TextTable(ARCHITECTURE_CAPTION, note, "Model", groups, rows, totals), stem)
 
 
-def write_family_table(families: Sequence[Mapping[str, Any]], stem: str | Path) -> None:
+def write_family_table(
+    families: Sequence[Mapping[str, Any]], stem: str | Path, *, note: str
+) -> None:
     """A row a family, as Tables 5 and 12.
 
     Args:
@@ -77,7 +79,7 @@ def write_family_table(families: Sequence[Mapping[str, Any]], stem: str | Path) 
         values = pd.DataFrame(numbers, columns=MATERN_COLUMNS)
     values.insert(0, "test_set", [law["family"] for law in families])
     rows = [[set_label(name), *map(_text, rest)] for name, *rest in values.itertuples(index=False)]
-    write_table(values, TextTable(caption, "", "Family", groups, rows, []), stem)
+    write_table(values, TextTable(caption, note, "Family", groups, rows, []), stem)
 
 
 def _text(value: Any) -> str:

@@ -24,4 +24,5 @@ def run(settings: dict[str, Any], *, dataset: Path, files: list[Path]) -> None:
         sources=survey["sources"] if on_a_line else survey["sources"][:1],
         receivers=receiver_positions(survey) if on_a_line else None,
         title=f"Data set {settings['name']}: training samples at {survey['frequency']:g} Hz",
+        note=settings["note"],
     )

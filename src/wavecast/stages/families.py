@@ -7,4 +7,4 @@ from wavecast.report.descriptions import write_family_table
 
 
 def run(settings: dict[str, Any], *, files: list[Path]) -> None:
-    write_family_table(settings["families"], files[0].with_suffix(""))
+    write_family_table(settings["families"], files[0].with_suffix(""), note=settings["note"])

@@ -3,7 +3,7 @@ import pytest
 
 from wavecast.report.figures.dataset import plot_dataset
 
-SETTINGS = {"extent": (300.0, 200.0), "title": "Samples"}
+SETTINGS = {"extent": (300.0, 200.0), "title": "Samples", "note": ""}
 
 
 @pytest.fixture

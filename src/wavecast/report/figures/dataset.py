@@ -24,6 +24,7 @@ def plot_dataset(
     sources: ArrayLike,
     receivers: ArrayLike | None = None,
     title: str,
+    note: str,
 ) -> None:
     """A row a sample: the speed, and each part that the pressure has.
 
@@ -33,6 +34,7 @@ def plot_dataset(
         stem: The path less its suffix; .png and .pdf are added.
         extent: Width and depth of the domain in m.
         sources, receivers: Rows of (x, z) in m.
+        note: A sentence shown under the title, such as how the run was reduced.
     """
     parts = list(PARTS.items())[: 1 + np.iscomplexobj(pressure)]
     limit = colour_limit([abs(part(pressure)) for _, part in parts])
@@ -41,7 +43,7 @@ def plot_dataset(
     source_x, source_z = np.transpose(sources)
     spans = None if receivers is None else _survey_spans(source_x, np.transpose(receivers)[0])
     panels = Panels(len(speed), 1 + len(parts), extent, area=4.5, all_axes=receivers is not None)
-    with saved_figure(stem, panels.size, title=title, note="", arrange=False) as figure:
+    with saved_figure(stem, panels.size, title=title, note=note, arrange=False) as figure:
         for row, values in enumerate(pressure):
             axes = panels.draw(figure, row, 0, speed[row], speeds, f"Wave speed, sample {row}")
             if receivers is None:
