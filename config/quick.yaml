@@ -25,7 +25,7 @@ datasets:
   12hz:
     samples: {train: 16, validation: 8, test: 16}
   7hz:
-    samples: {train: 8, validation: 2, test: 4}
+    samples: {train: 16, validation: 2, test: 4}
   survey:
     samples: {train: 16, validation: 8, test: 4}
 
@@ -36,7 +36,11 @@ models:
   sfno_eps_v1: *small
   sfno_eps_v2: {width: 12, modes: 10, depth: [2, 2]}
   fno-identity: &brief
-    {width: 12, modes: 10, depth: 2, training: {epochs: 1, max_training_samples: 32}}
+    width: 12
+    modes: 10
+    depth: 2
+    training:
+      {epochs: 2, batch_size: 2, decay_every: 1, decay_factor: 0.2, max_training_samples: 32}
   fno_residual-identity: *brief
   sfno-identity: *brief
   sfno_eps_v1-identity: *brief
@@ -61,7 +65,7 @@ models:
 
 training:
   epochs: 4
-  batch_size: 8
+  batch_size: 4
   learning_rate: 5.0e-3
   decay_every: 3
 

@@ -9,7 +9,7 @@ from wavecast.planning.paper import ARCHITECTURES
 from wavecast.planning.plan import Plan
 from wavecast.planning.reports import reports_of, study_errors
 from wavecast.planning.scoring import scoring_plans, validating_folder
-from wavecast.planning.sizes import summary
+from wavecast.planning.sizes import further_sizes, summary
 
 ACTIVATIONS = ("identity", "relu", "leaky_relu")
 
@@ -102,9 +102,10 @@ def test_an_activation_that_the_paper_did_not_try_has_no_counterpart(reports_und
 
 
 def test_the_tidy_table_says_which_experiment_is_reduced(reports_under):
-    change = "{run: [helmholtz_15hz, helmholtz_12hz], experiments: {helmholtz_12hz: {seeds: [1]}}}"
-    note = study_errors(reports_under(change))["note"]
-    assert note.startswith("helmholtz_12hz: Reduced run, against the paper's: 1 of 9 seeds.")
+    run = "run: [helmholtz_15hz, helmholtz_7hz, ablation_relu]"
+    notes = study_errors(reports_under(run, "experiments: {ablation_relu: {seeds: [1]}}"))["notes"]
+    assert notes["15hz"].startswith("ablation_relu: Reduced run, against the paper's: 1 of 6 seeds")
+    assert notes["7hz"] == "Errors are those of the real part alone."
 
 
 def test_families_are_listed_by_what_they_change(reports_under):
@@ -136,3 +137,11 @@ def test_the_quick_preset_runs_all_that_the_default_does(paper, raw_config, repo
     assert {run[:2] for run in quick.runs} == {run[:2] for run in paper.runs}
     numbered = [{k for k, n in counterparts(reports_of(p)).items() if n} for p in (quick, paper)]
     assert numbered[0] == numbered[1]
+
+
+def test_weights_and_snapshots_are_counted_beside_the_data(raw_config):
+    change = "{analyses: [landscapes], experiments: {helmholtz_15hz: {models: [sfno_eps_v2]}}}"
+    weights, analyses = further_sizes(Plan(checked_config(raw_config(change))))
+    # Table 2 counts 13.7 million real numbers. Six runs keep four copies, and one 101 more.
+    assert f"about {13.7e6 * 4 * (6 * 4 + 101) / 1e9:.0f} GB" in weights
+    assert "landscapes" in analyses

@@ -71,7 +71,8 @@ def test_every_output_says_which_models_know_the_equation(plan_of, models, note)
     reports = reports_of(plan_of("models: {ours: {model: born}}", change))
     report = reports[""]
     outputs = [report.table("ood"), report.table("table_3"), report.violins("test")]
-    outputs += [report.curves(), report.wavefields("test"), report.costs(), study_errors(reports)]
+    outputs += [report.curves(), report.wavefields("test"), report.costs()]
+    assert study_errors(reports)["notes"] == {"15hz": note}
     assert {settings["note"] for settings in outputs} == {note}
 
 
@@ -83,7 +84,7 @@ def test_models_of_two_experiments_meet_in_the_tidy_table(plan_of):
         )
     )
     assert "equation" not in reports[""].note + reports["ours/"].note
-    assert "born knows the equation" in study_errors(reports)["note"]
+    assert "born knows the equation" in study_errors(reports)["notes"]["15hz"]
 
 
 def test_timing_is_bounded_whatever_the_data_and_seeds(plan_of):

@@ -14,7 +14,7 @@ from wavecast.datasets.shards import SHARD_NAME
 from wavecast.planning.checks import checked_config
 from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.plan import Plan, for_shard
-from wavecast.planning.sizes import summary, training_megabytes
+from wavecast.planning.sizes import further_sizes, summary, training_megabytes
 
 preset = workflow.config_settings.overwrite_config
 has_preset = bool(workflow.config_settings.configfiles)
@@ -27,7 +27,8 @@ try:
 except ConfigError as error:
     sys.exit(str(error))
 if workflow.is_main_process:
-    print(summary(plan), *overruled_notices(preset, plan.config), sep="\n", file=sys.stderr)
+    notices = [*further_sizes(plan), *overruled_notices(preset, plan.config)]
+    print(summary(plan), *notices, sep="\n", file=sys.stderr)
 
 DATA = f"data/{plan.config.study}"
 RESULTS = f"results/{plan.config.study}"

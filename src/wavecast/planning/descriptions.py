@@ -26,7 +26,7 @@ PICTURE_CAPTION = (
     "sources. Colour limits are shared, and the pressure saturates near a source."
 )
 SURVEY_CAPTION = (
-    "The first training samples: a wave speed, with its lines of sources and receivers at the top, "
+    "The first training samples: a wave speed, with its sources (orange) and receivers (white), "
     "and the solver's responses. A row of a response is a source, and a column a receiver."
 )
 

@@ -148,16 +148,22 @@ def reports_of(plan: Plan) -> dict[str, Report]:
 
 
 def study_errors(reports: dict[str, Report]) -> Settings:
-    """All experiments' models meet in this table."""
-    plan = reports[""].plan
-    reduced = [report for report in reports.values() if report.reduction]
-    alike = len({report.reduction for report in reports.values()}) == 1
-    notes = [each.reduction if alike else f"{each.name}: {each.reduction}" for each in reduced]
-    for dataset in dict.fromkeys(run.dataset for run in plan.runs):
-        models = dict.fromkeys(run.model for run in plan.runs if run.dataset == dataset)
-        notes.append(fairness_note(plan.config, dataset, list(models)))
-        notes.append(f"{dataset}: {REAL_PART}" * plan.config.datasets[dataset].real_part)
-    return with_code("errors", note=_joined(notes))
+    """All experiments' models meet in this table. Each row has the note of its data set."""
+    sharing: dict[str, list[Report]] = {}
+    for report in reports.values():
+        sharing.setdefault(report.dataset, []).append(report)
+    return with_code("errors", notes={name: _shared_note(each) for name, each in sharing.items()})
+
+
+def _shared_note(reports: list[Report]) -> str:
+    """For experiments on one data set. They are named only if they are reduced differently."""
+    names: dict[str, list[str]] = {}
+    for report in reports:
+        names.setdefault(report.reduction, []).append(report.name)
+    notes = [f"{', '.join(names[cut])}: {cut}" if len(names) > 1 else cut for cut in names if cut]
+    first, models = reports[0], dict.fromkeys(name for each in reports for name in each.models)
+    fairness = fairness_note(first.plan.config, first.dataset, list(models))
+    return _joined([*notes, fairness, REAL_PART * first.data.real_part])
 
 
 def _joined(notes: list[str]) -> str:

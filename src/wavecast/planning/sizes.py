@@ -1,12 +1,17 @@
 """How large a study and its jobs are."""
 
+from collections.abc import Iterator
 from math import prod
 
 from wavecast.config.datasets import Dataset
 from wavecast.datasets.shards import shard_samples
-from wavecast.planning.plan import Plan
+from wavecast.models import model_depth, model_settings
+from wavecast.planning.landscapes import keeps_snapshots
+from wavecast.planning.plan import Plan, Run
 
 SPEED_BYTES, PRESSURE_BYTES = 4, 8
+# The trained weights, and a checkpoint's with AdamW's two moments.
+COPIES_OF_WEIGHTS = 4
 # Torch, the network, the optimiser and one batch, at the paper's sizes.
 TRAINER_MEGABYTES = 3000
 
@@ -31,11 +36,28 @@ def summary(plan: Plan) -> str:
     )
 
 
+def further_sizes(plan: Plan) -> Iterator[str]:
+    """A line for each large thing that the summary leaves out."""
+    if (stored := sum(_run_bytes(plan, run) for run in plan.runs)) >= 1e9:
+        yield f"Weights, checkpoints and snapshots take about {stored / 1e9:,.0f} GB more."
+    if plan.config.analyses:
+        yield f"Not counted: the computing for {', '.join(plan.config.analyses)}."
+
+
 def training_megabytes(plan: Plan, dataset: str) -> int:
     """The trainer holds both splits in memory, with the speed on the wavefields' grid."""
     entry = plan.config.datasets[dataset]
     sample = SPEED_BYTES * prod(entry.wavefield_grid) + _pressure_bytes(entry)
     return TRAINER_MEGABYTES + (entry.samples.train + entry.samples.validation) * sample // 10**6
+
+
+def _run_bytes(plan: Plan, run: Run) -> int:
+    """From the Fourier modes' weights, which are nearly all that a network has."""
+    name, own = plan.config.architecture(run.model), plan.config.models[run.model].settings
+    settings = model_settings(name, **own)
+    per_block = 2 * (settings.get("modes", 0) * settings.get("width", 0)) ** 2  # complex numbers
+    snapshots = keeps_snapshots(plan.config, *run) * (plan.config.training_of(run.model).epochs + 1)
+    return 8 * per_block * model_depth(name, **own) * (COPIES_OF_WEIGHTS + snapshots)
 
 
 def _shared_speed_bytes(plan: Plan) -> int:

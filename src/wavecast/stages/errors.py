@@ -12,4 +12,5 @@ from wavecast.report.errors import KEY_COLUMNS, mean_errors
 def run(settings: dict[str, Any], *, samples: list[Path], table: Path) -> None:
     errors = pd.concat(mean_errors(read_csv(file)) for file in samples)
     # An experiment that is scored apart may share a run with another.
-    write_csv(errors.drop_duplicates(KEY_COLUMNS), table, settings["note"])
+    errors = errors.drop_duplicates(KEY_COLUMNS, ignore_index=True)
+    write_csv(errors, table, errors["dataset"].map(settings["notes"]))  # type: ignore[arg-type]
