@@ -19,4 +19,4 @@ class Effort(NamedTuple):
     fewest_members: int
 
 
-METHODS = {"lbfgs": Effort(300, 4, 1), "kalman": Effort(5, 1000, 3)}
+METHODS = {"lbfgs": Effort(300, 4, 1), "kalman": Effort(8, 1000, 3)}

@@ -28,9 +28,10 @@ def add_to(commands: Any) -> None:
     def efforts(name: str) -> str:
         return ", ".join(f"{getattr(each, name)} for {key}" for key, each in usual.METHODS.items())
 
-    option("data", "the survey, an .npz file: see docs/inversion.md", type=Path, metavar="DATA")
+    option("data", "a survey's .npz file, or a data set's .zarr folder", type=Path, metavar="DATA")
     option("--out", "write the estimate to this .npz file", type=Path, required=True)
     option("--plot", "draw it in this .png file, and a .pdf beside it", type=Path)
+    option("--sample", "which one of a data set (default: 0)", type=int)
     option("--method", "kalman is ensemble Kalman inversion", "lbfgs", choices=usual.METHODS)
     option("--forward", "solver, born, or the folder of a trained run", usual.SOLVER)
     option("--start", "a speed in m/s, or a velocity file on the data's grid", usual.START)
@@ -51,11 +52,13 @@ def add_to(commands: Any) -> None:
     option("--seed", "of the ensemble", 0, type=int)
 
 
-def run(data: Path, *, out: Path, plot: Path | None, start: str, **settings: Any) -> None:
+def run(
+    data: Path, *, out: Path, plot: Path | None, sample: int | None, start: str, **settings: Any
+) -> None:
     _check_outputs([data, Path(str(start))], out, plot)
     from wavecast.inversion.observations import Observations
 
-    survey = Observations.load(data)
+    survey = Observations.load(data, sample)
     try:
         first: Any = float(start)
     except ValueError:

@@ -14,6 +14,9 @@ from wavecast.inversion.prior import Prior, normals
 
 # Points, to a correlation length, at which the gain's damping is found.
 POINTS_PER_LENGTH = 2
+# A squared response counts above so many times its size by chance. Chosen on a validation speed:
+# more keeps the ensemble wider, and slows its fit.
+CHANCE = 1.5
 DIRECTIONS_AT_ONCE = 128
 
 
@@ -78,7 +81,7 @@ def _damping(ratios: Tensor, prior: Prior) -> Tensor:
     responses move the members where the data are blind, and shrink their spread there.
     """
     (z, to_z), (x, to_x) = (_blur(*axis) for axis in zip(prior.shape, prior.cells, strict=True))
-    return to_z @ (1 - 1 / (z @ ratios @ x.T)).clamp(min=0) @ to_x.T
+    return to_z @ (1 - CHANCE / (z @ ratios @ x.T)).clamp(min=0) @ to_x.T
 
 
 def _blur(nodes: int, cells: float) -> tuple[Tensor, Tensor]:

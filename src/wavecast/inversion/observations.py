@@ -1,14 +1,17 @@
 """Survey data: pressures at several frequencies, and where they were recorded."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wavecast import survey
+from wavecast.acquisition import receiver_positions
 from wavecast.arguments import checked_whole
+from wavecast.datasets.reading import Store
 from wavecast.inversion.arrays import load_arrays, save_arrays
 from wavecast.inversion_options import DATA_TOLERANCE, NOISE
 from wavecast.seeds import seed_sequence
@@ -75,8 +78,14 @@ class Observations:
         save_arrays(path, {name: getattr(self, name) for name in (*NEEDED, *OPTIONAL)})
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        arrays = load_arrays(path, NEEDED, OPTIONAL)
+    def load(cls, path: str | os.PathLike[str], sample: int | None = None) -> Self:
+        """From an .npz file, or from one sample of a data set: by default its first."""
+        if Path(path).is_dir():
+            arrays = _stored_sample(path, sample or 0)
+        elif sample is None:
+            arrays = load_arrays(path, NEEDED, OPTIONAL)
+        else:
+            raise ValueError(f"sample is {sample}, but {path} is no data set. Leave sample out.")
         try:
             return cls(**arrays)
         except ValueError as error:
@@ -107,6 +116,33 @@ class Observations:
             pressure.append(clean + noise_deviation(clean, noise) * white)
         known = {"shape": np.shape(speed), "noise": noise, "truth": speed}
         return cls(pressure, frequencies=frequencies, **geometry, **known)  # type: ignore[arg-type]
+
+
+def _stored_sample(path: str | os.PathLike[str], sample: int) -> dict[str, Any]:
+    store = Store(path)
+    if "solve" not in store.settings:
+        raise ValueError(
+            f"{path} is a shard. Give a data set, such as data/quick/survey/test.zarr."
+        )
+    rows = slice(checked_whole(sample, "sample", 0, len(store.samples) - 1), sample + 1)
+    recorded, (speed,) = store.settings["solve"]["survey"], store["speed"][rows]
+    pressure = store["pressure"][rows] / complex(*recorded["amplitude"])
+    return {
+        "pressure": pressure.reshape(*pressure.shape[:2], -1),
+        "frequencies": [recorded["frequency"]],
+        "shape": speed.shape,
+        "truth": speed,
+        **stored_geometry(recorded, speed.shape),
+    }
+
+
+def stored_geometry(recorded: Mapping[str, Any], shape: Sequence[int]) -> dict[str, Any]:
+    """The spacing, sources and receivers of a data set's survey, whose speeds have this shape."""
+    return {
+        "spacing": np.array(recorded["extent"]) / (np.array(shape[::-1]) - 1),
+        "sources": recorded["sources"],
+        "receivers": receiver_positions(recorded),
+    }
 
 
 def noise_deviation(pressure: np.ndarray, noise: float) -> float:

@@ -71,7 +71,7 @@ class Prior:
             self._along_x[:, : columns.max() + 1],
         )
         self._places = torch.from_numpy(rows * (columns.max() + 1) + columns)
-        self._amplitudes = torch.from_numpy(variances.ravel()[kept] / held[-1]).float().sqrt()
+        self._amplitudes = torch.from_numpy(variances.ravel()[kept]).float().sqrt()
         self.size = len(kept)
 
     def field(self, numbers: Tensor) -> Tensor:

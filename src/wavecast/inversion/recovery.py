@@ -46,7 +46,7 @@ def invert(
     """Recover a wave speed from a survey, under a Matérn prior about `start`.
 
     Args:
-        data: The survey, or its .npz file.
+        data: The survey, or what `Observations.load` takes.
         method: "lbfgs", or "kalman" for ensemble Kalman inversion.
         forward: "solver", a surrogate, or what `wavecast.load` takes.
         start: In m/s: one number, or (nz, nx).

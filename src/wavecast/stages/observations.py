@@ -3,11 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from wavecast.acquisition import receiver_positions
 from wavecast.datasets.reading import Store
-from wavecast.inversion.observations import Observations
+from wavecast.inversion.observations import Observations, stored_geometry
 
 
 def run(settings: dict[str, Any], *, speeds: Path, surveys: list[Path]) -> None:
@@ -16,10 +13,8 @@ def run(settings: dict[str, Any], *, speeds: Path, surveys: list[Path]) -> None:
     for sample, (speed, path) in enumerate(zip(store["speed"][:], surveys, strict=True)):
         Observations.simulate(
             speed,
-            spacing=np.array(survey["extent"]) / (np.array(speed.shape[::-1]) - 1),
+            **stored_geometry(survey, speed.shape),
             frequencies=settings["frequencies"],
-            sources=survey["sources"],
-            receivers=receiver_positions(survey),
             noise=settings["noise"],
             tolerance=settings["data_tolerance"],
             seed=sample,

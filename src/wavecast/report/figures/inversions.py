@@ -14,7 +14,7 @@ from wavecast.report.figures.panels import Panels
 from wavecast.report.figures.scales import ERROR_MAP, SPEED_MAP, colour_limit
 from wavecast.report.figures.style import PALETTE, plain_log_ticks, positive_limits, saved_figure
 
-CURVES_INCHES = 3.0
+CURVES_INCHES, LEGEND_INCHES = 3.4, 0.7
 
 
 def plot_inversions(
@@ -43,7 +43,12 @@ def plot_inversions(
                     axes.axhline(depth, color="white" if column < 2 else "0.3", lw=0.6, ls="--")
             box, left = axes.get_position(), (panels.size[0] + 0.55) / width
             curves = figure.add_axes(
-                (left, box.y0 + 0.14 * box.height, 0.99 - left, 0.86 * box.height)
+                (
+                    left,
+                    box.y0 + 0.14 * box.height,
+                    1 - left - LEGEND_INCHES / width,
+                    0.86 * box.height,
+                )
             )
             _misfits(curves, estimate, limits, is_last=row == len(rows) - 1)
         panels.colour_bar(figure, 0, 2, scales[0], "Wave speed (m/s)", "neither")
@@ -73,4 +78,4 @@ def _misfits(axes: Axes, estimate: Estimate, limits: tuple[float, float], is_las
     axes.set_xlabel("Time (s)" if is_last else "")
     axes.set_title(f"{estimate.seconds:.3g} s in all", y=1, pad=5.5)
     plain_log_ticks(axes.yaxis, most=5)
-    axes.legend(fontsize=7, loc="upper right", handlelength=1.2, labelspacing=0.2)
+    axes.legend(fontsize=7, loc="upper left", bbox_to_anchor=(1, 1), handlelength=1.2)

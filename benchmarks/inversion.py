@@ -1,0 +1,49 @@
+"""An inversion's cost at its usual size and at ten times that, each in a process of its own.
+
+python benchmarks/inversion.py
+"""
+
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+
+CASES = {
+    "L-BFGS": (128, 64, {"iterations": 30, "members": 1}),
+    "L-BFGS, 10× the area": (405, 64, {"iterations": 10, "members": 1}),
+    "L-BFGS, 10× the sources": (128, 640, {"iterations": 10, "members": 1}),
+    "Kalman, 100 members": (128, 64, {"method": "kalman", "members": 100}),
+    "Kalman, 1,000 members": (128, 64, {"method": "kalman", "members": 1000}),
+    "Kalman, 100 members, 10× the area": (405, 64, {"method": "kalman", "members": 100}),
+}
+
+
+def measure(nodes, sources, effort):
+    import wavecast
+
+    width, lengths = 10 * (nodes - 1), [12.7 / (nodes - 1)] * 2
+    data = wavecast.Observations.simulate(
+        wavecast.sample_speeds(1, shape=(nodes, nodes), lengths=lengths)[0],
+        spacing=10,
+        frequencies=[7],
+        sources=[(x, 10) for x in np.linspace(0, width, sources)],
+        receivers=[(x, 30) for x in np.linspace(0, width, 128)],
+        tolerance=1e-3,
+    )
+    times = []
+    job = {"iterations": 2, "lengths": lengths} | effort
+    wavecast.invert(data, **job, watcher=lambda _: times.append(time.process_time()))
+    return np.median(np.diff(times)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+
+
+def main():
+    print("| At 7 Hz | Core-seconds an iteration | Process peak, MB |\n|---|--:|--:|")
+    for name, case in CASES.items():
+        with ProcessPoolExecutor(1) as process:
+            seconds, megabytes = process.submit(measure, *case).result()
+        print(f"| {name} | {seconds:.3g} | {megabytes:,.0f} |")
+
+
+if __name__ == "__main__":
+    main()
