@@ -76,4 +76,5 @@ class Estimate:
         names = [field.name for field in fields(cls)]
         arrays: dict[str, Any] = load_arrays(path, names[:-2], names[-2:])
         plain = {name: value if value.ndim else value.item() for name, value in arrays.items()}
-        return cls(**plain | {"spacing": tuple(plain["spacing"].tolist())})
+        plain["spacing"] = tuple(plain["spacing"].tolist())
+        return cls(**plain)

@@ -72,9 +72,11 @@ def surrogate_misfits(
     surrogate = forward if isinstance(forward, Surrogate) else load(forward)
     if surrogate.task.real_part:
         raise ValueError(f"{forward} learned only the pressure's real part, and cannot invert.")
-    misfits = []
+    misfits: list[Misfit] = []
     for misfit in exact:
-        predict = partial(surrogate.predict, **data.geometry, frequency=misfit.frequency)
+        predict: Callable[[Tensor], Tensor] = partial(
+            surrogate.predict, **data.geometry, frequency=misfit.frequency
+        )
         try:
             predicted = predict(draws)
         except ValueError as refusal:

@@ -1,6 +1,7 @@
 """The Matérn prior, as a map from independent standard normal numbers to speeds."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -37,7 +38,11 @@ class Prior:
         convention: str = "published",
     ) -> None:
         self.shape = nz, nx = start.shape
-        law = {"lengths": lengths, "smoothness": smoothness, "convention": convention}
+        law: dict[str, Any] = {
+            "lengths": lengths,
+            "smoothness": smoothness,
+            "convention": convention,
+        }
         self.deviation = float(
             sample_speeds(RANGE_SAMPLES, shape=self.shape, speed_range=speed_range, **law)
             .std(axis=(1, 2))

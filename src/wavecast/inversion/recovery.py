@@ -70,8 +70,8 @@ def invert(
     numbers = np.prod(data.shape, dtype=float) + 2 * data.pressure[0].size + 2 * members
     memory.require(20 * members * numbers, f"an ensemble of {members:,}", "Take fewer members.")
     start = data.on_the_grid(np.full(data.shape, start) if np.ndim(start) == 0 else start, "start")
-    law = {"lengths": lengths, "smoothness": smoothness, "speed_range": speed_range}
-    prior = Prior(start, convention=convention, **law)  # type: ignore[arg-type]
+    law: dict[str, Any] = {"lengths": lengths, "smoothness": smoothness, "speed_range": speed_range}
+    prior = Prior(start, convention=convention, **law)
 
     history, by_solver = History(watcher), forward == usual.SOLVER
     misfits = exact = solver_misfits(data, hertz)
@@ -81,6 +81,7 @@ def invert(
             draws = prior.speeds(prior.field(normals(rng, ERROR_DRAWS, prior.size)))
             misfits = surrogate_misfits(forward, data, exact, draws, strict=frequencies is not None)
         job = misfits, prior, history, rng
+        spread: torch.Tensor | None
         if method == "kalman":
             speed, spread = kalman(*job, iterations=iterations, members=members)
         else:

@@ -135,9 +135,8 @@ def _through_quadrature(
 
     nodes = shared.mesh.z.nodes
     sides = np.split(total.side_weights, [nodes, 2 * nodes])
-    for line, side, axis in zip(
-        (np.s_[:, 0], np.s_[:, -1], np.s_[-1]), sides, (0, 0, 1), strict=True
-    ):
+    lines: list[Any] = [np.s_[:, 0], np.s_[:, -1], np.s_[-1]]
+    for line, side, axis in zip(lines, sides, (0, 0, 1), strict=True):
         to_points, from_weights, from_points = back.along[axis]
         gradient[line] -= omega * (
             from_points @ (from_weights @ side / (to_points @ speed[line]) ** 2)
