@@ -54,12 +54,13 @@ def problem_of(config: Config, dataset: str) -> str | None:
     """The key of PROBLEMS that a data set poses, by its settings and on whatever grids."""
     entry = config.datasets[dataset]
     key = entry.frequency, entry.extent[0], entry.extent[1], entry.receivers is not None
-    return {
+    problems: dict[tuple[float, float, float, bool], str] = {
         (15, 1270, 1270, False): "15hz",
         (12, 1270, 1270, False): "12hz",
         (7, 3810, 3810, False): "7hz",
         (15, 1270, 1270, True): "survey",
-    }.get(key)
+    }
+    return problems.get(key)
 
 
 def activation_of(config: Config, model: str) -> str | None:
