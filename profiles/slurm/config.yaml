@@ -5,4 +5,6 @@ jobs: 100
 # The default, sacct, waits forever on a cluster without accounting.
 slurm-status-command: squeue
 latency-wait: 60
+# A training that reaches its time limit resumes its checkpoint.
+retries: 10
 default-resources: {mem_mb: 1000, runtime: 10}

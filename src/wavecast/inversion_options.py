@@ -9,6 +9,7 @@ LENGTHS, SMOOTHNESS, SPEED_RANGE = (0.1, 0.1), 1.0, (1500.0, 5000.0)
 NOISE = 0.01
 # Thirty times tighter than an inversion's at that noise, so the data come from a finer mesh.
 DATA_TOLERANCE = 1e-4
+TIGHTEST_TOLERANCE = 3e-4
 # In m. Errors are scored from the surface down to here.
 DEPTH = 400.0
 
@@ -20,3 +21,8 @@ class Effort(NamedTuple):
 
 
 METHODS = {"lbfgs": Effort(300, 4, 1), "kalman": Effort(8, 1000, 3)}
+
+
+def solver_tolerance(noise: float) -> float:
+    """Of an inversion's own solves: well below the noise, but no tighter than is cheap."""
+    return min(max(0.3 * noise, TIGHTEST_TOLERANCE), 0.03)

@@ -85,3 +85,12 @@ def test_a_data_set_given_in_full_inherits_nothing_unless_it_is_the_main_one(raw
     assert datasets("{frequency: 6}")["7hz"].real_part
     assert not datasets(WHOLE)["7hz"].real_part
     assert datasets(WHOLE)["15hz"].amplitude == (1.27, -1.27)
+
+
+def test_an_experiment_given_in_full_inherits_nothing_from_its_namesake(raw_config):
+    def experiment(entry):
+        change = f"experiments: {{helmholtz_12hz: {entry}}}"
+        return parse_config(raw_config(change)).experiments["helmholtz_12hz"]
+
+    assert experiment("{seeds: [1]}").families == []
+    assert experiment("{dataset: 12hz, models: [fno], seeds: [1]}").families is None

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from wavecast.stages.job_times import job_times, recorded
+from wavecast.stages.page import _with_all_epochs
 
 
 def test_only_the_last_finished_attempt_at_a_present_result_counts(tmp_path, monkeypatch):
@@ -15,3 +16,11 @@ def test_only_the_last_finished_attempt_at_a_present_result_counts(tmp_path, mon
         raise ZeroDivisionError
     Path("a/y").unlink()
     assert [job["stage"] for job in job_times(["a"])] == ["new"]
+
+
+def test_a_resumed_training_counts_the_epochs_of_earlier_jobs(tmp_path):
+    (tmp_path / "history.csv").write_text("seconds,core_seconds\n100,150\n200,\n")
+    job = {"output": str(tmp_path / "model.safetensors"), "seconds": 3, "core_seconds": 2}
+    counted = _with_all_epochs(job | {"stage": "train"})
+    assert (counted["seconds"], counted["core_seconds"]) == (300, 150)
+    assert _with_all_epochs(job | {"stage": "landscape"})["seconds"] == 3

@@ -22,7 +22,7 @@ TABLE = "results/tiny/tables/inversion.csv"
 
 
 def test_the_test_speeds_are_recovered_and_tabulated(workflow):
-    workflow.run(TABLE, change=CHANGE)
+    workflow.run(change=CHANGE)
     table = pd.read_csv(workflow.folder / TABLE, comment="#", dtype={"frequencies": str})
     assert table["forward"].tolist() == ["solver", "solver", "fno", "fno"]
     assert table["frequencies"].tolist() == ["1.5 3", "1.5 3", "3", "3"]
@@ -42,7 +42,11 @@ def test_the_test_speeds_are_recovered_and_tabulated(workflow):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("solver, fno", "sfno", "no experiment of run trains"), ("1.5, 3", "2", "lacks the 3 Hz")],
+    [
+        ("solver, fno", "sfno", "no experiment of run trains"),
+        ("1.5, 3", "2", "lacks the 3 Hz"),
+        ("1e-3", "2e-3", "the data must be finer"),
+    ],
 )
-def test_a_surrogate_that_cannot_serve_stops_the_run_at_once(workflow, old, new, message):
+def test_an_inversion_that_cannot_work_stops_the_run_at_once(workflow, old, new, message):
     assert message in workflow.run("--dry-run", change=CHANGE.replace(old, new), fails=True)

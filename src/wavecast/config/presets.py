@@ -10,23 +10,29 @@ from pydantic import ValidationError
 
 from wavecast.config.datasets import Dataset
 from wavecast.config.messages import ConfigError
-from wavecast.config.schema import Config
+from wavecast.config.schema import Config, Experiment
+from wavecast.config.section import Section
 
 # What a preset runs unless it says otherwise, however much the default config comes to hold.
 PRESET_DEFAULTS = {"run": ["helmholtz_15hz"], "analyses": []}
-MAIN_DATASET = "15hz"
+# The sections whose entries a preset may give in full, and the one entry that always merges.
+REPLACEABLE: dict[str, tuple[type[Section], str]] = {
+    "datasets": (Dataset, "15hz"),
+    "experiments": (Experiment, "helmholtz_15hz"),
+}
 
 
 def with_preset_defaults(preset: Mapping[str, Any], merged: Mapping[str, Any]) -> dict[str, Any]:
     """The merged config, less what a preset must not inherit unasked.
 
-    That is the size of the whole study, and optional keys such as `real_part` for a data set that
-    the preset defines in full, under a name that the default config happens to use too.
+    That is the size of the whole study, and optional keys such as `real_part` for a data set or
+    experiment that it defines in full, under a name that the default config happens to use too.
     """
     config = {**merged, **{key: preset.get(key, value) for key, value in PRESET_DEFAULTS.items()}}
-    if isinstance(given := preset.get("datasets"), dict):
-        own = {k: entry for k, entry in given.items() if k != MAIN_DATASET and _is_whole(entry)}
-        config["datasets"] = merged["datasets"] | own
+    for section, (kind, main) in REPLACEABLE.items():
+        if isinstance(given := preset.get(section), dict):
+            own = {k: entry for k, entry in given.items() if k != main and _is_whole(kind, entry)}
+            config[section] = merged[section] | own
     return config
 
 
@@ -91,9 +97,9 @@ def _overruled(preset: Mapping[str, Any], config: Config, model: str) -> list[st
     return [key for key in preset.get("training", {}) if key in own and key not in given]
 
 
-def _is_whole(dataset: Any) -> bool:
+def _is_whole(kind: type[Section], entry: Any) -> bool:
     try:
-        Dataset.model_validate(dataset)
+        kind.model_validate(entry)
     except ValidationError:
         return False
     return True

@@ -36,10 +36,10 @@ def lbfgs(
     """The estimate, and the other members' root mean square distance from it."""
     sizes = [prior.size, *(misfit.size for misfit in misfits)]
     draws = [[normals(rng, 1, size) * bool(member) for size in sizes] for member in range(members)]
-    stopped = Event()
+    stopped, threads = Event(), torch.get_num_threads()
 
     def descend(member: int) -> Tensor:
-        torch.set_num_threads(torch.get_num_threads() if workers == 1 else 1)
+        torch.set_num_threads(max(1, threads // workers))
         centre, *noises = draws[member]
         numbers = centre[0].double().numpy()
         # Each stage adds a frequency, and keeps the lower ones.
@@ -68,6 +68,7 @@ def lbfgs(
             best, *others = pool.map(descend, range(members))
         finally:
             stopped.set()  # or Ctrl-C would wait for the members that are running
+            torch.set_num_threads(threads)  # a worker's count is also that of all later threads
     return best, (torch.stack(others) - best).square().mean(0).sqrt() if others else None
 
 

@@ -6,18 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from wavecast.inversion.observations import Observations, noise_deviation
+from wavecast.inversion_options import TIGHTEST_TOLERANCE, solver_tolerance
 from wavecast.prediction import Surrogate, load
 from wavecast.solvers import solve
 
 type Forward = str | os.PathLike[str] | Surrogate
 
-# The solver's tolerance is this share of the noise, within these limits.
-SHARE_OF_NOISE, TOLERANCES = 0.3, (3e-4, 3e-2)
 # Pressures of one call, which bounds an ensemble's memory.
 VALUES_AT_ONCE = 2**20
 
@@ -50,13 +48,13 @@ class Misfit:
 
 
 def solver_misfits(data: Observations, frequencies: Sequence[float]) -> list[Misfit]:
-    tolerance = float(np.clip(SHARE_OF_NOISE * data.noise, *TOLERANCES))
+    tolerance = solver_tolerance(data.noise)
     return [
         Misfit(
             frequency,
             torch.from_numpy(data.pressure[data.frequencies.index(frequency)]),
             partial(solve, **data.geometry, frequency=frequency, tolerance=tolerance),
-            math.hypot(data.noise, TOLERANCES[0]),
+            math.hypot(data.noise, TIGHTEST_TOLERANCE),
         )
         for frequency in frequencies
     ]

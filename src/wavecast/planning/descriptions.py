@@ -8,7 +8,6 @@ from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.paper import ARCHITECTURES, PROBLEMS, problem_of
 from wavecast.planning.plan import Settings, with_code
 from wavecast.planning.reports import Report
-from wavecast.report.labels import ordered_entries
 
 # Each table of families by its file name: its title, and its number in the paper.
 LISTINGS = {
@@ -83,8 +82,8 @@ def descriptions_of(report: Report, folder: str) -> Iterator[Exhibit]:
 
 
 def _papers_models(report: Report) -> list[str]:
-    model_of = {name: report.plan.config.architecture(name) for name in report.models}
-    return [name for name in ordered_entries(model_of) if model_of[name] in ARCHITECTURES]
+    architecture = report.plan.config.architecture
+    return [name for name in report.ordered_models if architecture(name) in ARCHITECTURES]
 
 
 def _listings(report: Report) -> dict[str, list[Settings]]:

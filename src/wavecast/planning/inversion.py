@@ -7,7 +7,7 @@ from wavecast.arguments import choices
 from wavecast.config import Config, ConfigError
 from wavecast.config.families import MaternFamily
 from wavecast.datasets.shards import shard_names
-from wavecast.inversion_options import SOLVER
+from wavecast.inversion_options import SOLVER, solver_tolerance
 from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.plan import Plan, Run, Settings, with_code
 
@@ -103,9 +103,10 @@ def exhibits(config: Config) -> list[Exhibit]:
     if "inversion" not in config.analyses:
         return []
     table = (
-        "Wave speeds recovered from noisy surveys, whose data were solved on a finer mesh than the "
-        "inversions use. The ratio is the error over that of the constant start. A spread far "
-        "below the error shows an overconfident ensemble. The paper only proposes this."
+        "Wave speeds recovered from noisy surveys, whose data were solved more finely than the "
+        "inversions solve. The ratio is the error over that of the constant start. A spread far "
+        "below the error shows an overconfident ensemble. Times are on the clock, for all members "
+        f"together, on up to {config.compute.train_threads} threads and beside any other jobs."
     )
     figure = (
         "The true speed, and each inversion's estimate, absolute error and spread. Errors are "
@@ -127,6 +128,11 @@ def _faults(config: Config) -> Iterator[str]:
         advice = choices(wanted.dataset, config.datasets)
         yield f"inversion.dataset is {wanted.dataset}, which is not under datasets. {advice}"
         return
+    if 2 * wanted.data_tolerance > (own := solver_tolerance(wanted.noise)):
+        yield (
+            f"inversion.data_tolerance is {wanted.data_tolerance:g}, but at this noise the "
+            f"inversions solve to {own:g}, and the data must be finer. Give {own / 2:g} or less."
+        )
     family = config.training_families[dataset.family]
     if not isinstance(family, MaternFamily):
         yield f"inversion.dataset has the family {dataset.family}, but the prior must be Matérn."

@@ -36,6 +36,9 @@ class Report:
         self.scored_in = scoring_folder(plan.config, name)
         activations = {model: activation_of(plan.config, model) for model in self.models}
         self.activations = {model: each for model, each in activations.items() if each}
+        self.ordered_models = ordered_entries(
+            {name: plan.config.architecture(name) for name in self.models}
+        )
         self.seeds = sorted(experiment.seeds)
         self.runs = [Run(self.dataset, model, seed) for model in self.models for seed in self.seeds]
         self.reduction = reduction_note(plan.config, experiment)
@@ -75,9 +78,7 @@ class Report:
             raise ValueError(f"{self.dataset} is a survey, which stores no wavefields to draw.")
         if imaginary and self.data.real_part:
             raise ValueError(f"{self.dataset} has real_part, so no model gives an imaginary part.")
-        models = ordered_entries(
-            {name: self.plan.config.architecture(name) for name in self.models}
-        )
+        models = self.ordered_models
         return with_code(
             "wavefields",
             test_set=part,

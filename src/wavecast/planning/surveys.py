@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.plan import Settings, with_code
 from wavecast.planning.reports import Report
-from wavecast.report.labels import ordered_entries, set_label
+from wavecast.report.labels import set_label
 
 # The samples that are solved again, for sources between the trained ones.
 OFF_GRID_SAMPLES = 100
@@ -24,9 +24,7 @@ TABLE = (
 
 def figure_settings(report: Report, part: str) -> Settings:
     _require_survey(report)
-    models = ordered_entries(
-        {name: report.plan.config.architecture(name) for name in report.models}
-    )
+    models = report.ordered_models
     return with_code(
         "survey_figure",
         test_set=part,

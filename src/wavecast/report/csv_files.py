@@ -12,8 +12,8 @@ TEXT_COLUMNS = ["dataset", "model", "variant", "status", "test_set", "group", "l
 _FORMULA = r"('*[=+\-@\t\r])"
 
 
-def write_csv(frame: pd.DataFrame, path: str | Path, note: str = "") -> None:
-    """Write a plain CSV whose last column, `note`, repeats the note on every row."""
+def write_csv(frame: pd.DataFrame, path: str | Path, note: str | pd.Series = "") -> None:
+    """Write a plain CSV whose last column, `note`, has the note on every row."""
     frame = _replace_in_text(frame.assign(note=note), f"^{_FORMULA}", r"'\1")
     with atomic_path(path) as temporary:
         frame.to_csv(temporary, index=False, lineterminator="\r\n")

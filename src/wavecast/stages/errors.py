@@ -13,4 +13,4 @@ def run(settings: dict[str, Any], *, samples: list[Path], table: Path) -> None:
     errors = pd.concat(mean_errors(read_csv(file)) for file in samples)
     # An experiment that is scored apart may share a run with another.
     errors = errors.drop_duplicates(KEY_COLUMNS, ignore_index=True)
-    write_csv(errors, table, errors["dataset"].map(settings["notes"]))  # type: ignore[arg-type]
+    write_csv(errors, table, errors["dataset"].map(settings["notes"]))

@@ -39,11 +39,22 @@ def run(
         sections=sections(settings["exhibits"], page.parent, names, threads),
         browser=json.loads(predictions.read_text()),
         has_velocity_file=settings["has_velocity_file"],
-        times=time_table([job for job in job_times(folders) if job["stage"] != "page"]),
+        times=time_table(
+            [_with_all_epochs(job) for job in job_times(folders) if job["stage"] != "page"]
+        ),
         versions=versions(),
         settings=settings_text(config),
     )
     print(f"The report is {page} ({page.stat().st_size / 1e6:.1f} MB).")
+
+
+def _with_all_epochs(job: dict[str, Any]) -> dict[str, Any]:
+    """A training job may have resumed a checkpoint, whose epochs only the history has timed."""
+    history = Path(job["output"]).with_name("history.csv")
+    if job["stage"] != "train" or not history.exists():
+        return job
+    epochs = pd.read_csv(history)
+    return job | {key: max(job[key], epochs[key].sum()) for key in ("seconds", "core_seconds")}
 
 
 def _headline(errors: pd.DataFrame, experiment: dict[str, Any]) -> Headline:

@@ -77,7 +77,8 @@ def write_risk_table(
         f"above the risk of answering zero is vacuous: of {len(values)} cases, "
         f"{vacuous['log10_bound_upper']} are with the upper bound on the Lipschitz constant, and "
         f"{vacuous['log10_bound_measured']} even with the measured value. Only the column upper "
-        f"has a constant that is sure to hold. {MEDIANS}"
+        "has a constant that is sure to hold. Each risk is a mean over no more than the set's "
+        f"first {test_sets['pressure_norms'].map(len).max():,} samples. {MEDIANS}"
     )
     groups = [
         ("Risk", ["model", "zero"]),
