@@ -35,7 +35,12 @@ def survey(sources):
     return {"spacing": 10, "frequency": 15, "sources": line, "receivers": RECEIVERS}
 
 
-def untrained_hyperneural(folder, speed, pressure):
+def prepare(folder, speed):
+    """The true surveys by their count of sources. `folder` gets an untrained hyperneural."""
+    truths = {
+        count: wavecast.solve(speed[:samples], **survey(count), tolerance=1e-4)
+        for count, samples in ((64, SAMPLES), (640, 1))
+    }
     task = SurveyTask(
         extent=(1270, 1270),
         frequency=15,
@@ -46,10 +51,10 @@ def untrained_hyperneural(folder, speed, pressure):
         receivers=RECEIVERS,
         network_shape=(64, 64),
     )
-    data = {"speed": speed, "pressure": pressure[:, :, None]}
+    data = {"speed": speed, "pressure": truths[64][:, :, None]}
     given = {"training": data, "validation": data, "recipe": Recipe(epochs=0), "fingerprint": ""}
     train(folder, model="hyperneural", task=task, **given)
-    return folder
+    return truths
 
 
 def seconds(work):
@@ -74,7 +79,7 @@ def measure(run, options, speed, truths):
             def gradient(ask=ask):
                 ask(torch.tensor(speed[0], requires_grad=True)).abs().square().sum().backward()
 
-            row[count, "gradient ms"] = 1e3 * min(seconds(gradient) for _ in truth)
+            row[count, "gradient ms"] = 1e3 * min(seconds(gradient) for _ in range(2))
         row[count, "peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     return row
 
@@ -85,22 +90,21 @@ def main():
     parser.add_argument("--born", default="born")
     runs = parser.parse_args()
     speed = wavecast.sample_speeds(SAMPLES, seed=2026)
-    truths = {
-        count: wavecast.solve(speed[:samples], **survey(count), tolerance=1e-4)
-        for count, samples in ((64, SAMPLES), (640, 2))
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        network = runs.hyperneural or untrained_hyperneural(Path(folder), speed, truths[64])
+    # A process starts from its parent's peak memory, so this one does no work itself.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
+        truths = pool.submit(prepare, Path(folder), speed).result()
         contenders = {
             "solve, 0.03": (None, {"tolerance": 0.03}),
             "solve, 0.001": (None, {}),
             "born, fixed": (runs.born, {"tolerance": None}),
             "born, 0.02": (runs.born, {}),
-            "hyperneural": (network, {}),
+            "hyperneural": (runs.hyperneural or folder, {}),
         }
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            rows = [pool.submit(measure, *each, speed, truths) for each in contenders.values()]
-            table = pd.DataFrame([row.result() for row in rows], list(contenders))
+        rows = [pool.submit(measure, *each, speed, truths) for each in contenders.values()]
+        table = pd.DataFrame([row.result() for row in rows], list(contenders))
     table.columns = pd.MultiIndex.from_tuples([(f"{n} sources", key) for n, key in table.columns])
     print(table.to_string(float_format="{:.4g}".format, na_rep="–"))
 

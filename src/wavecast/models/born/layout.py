@@ -96,6 +96,9 @@ class Layout:
         return values.index_add_(1, self._near_place, near).view(*fields.shape[:2], *self.shape)
 
     def _read(self, fields: Tensor) -> Tensor:
+        if self._lattice and len(self._along_z) == 1:  # a line: first drop the other depths
+            line = fields @ self._along_z[0].to(fields.dtype)
+            return (line @ self._along_x.T.to(fields.dtype))[..., self._lattice.places]
         if self._lattice:
             crossings = transposing(self._along_x, self._along_z, fields).flatten(2)
             return crossings[..., self._lattice.places]
