@@ -2,7 +2,7 @@ import pytest
 import torch
 
 import wavecast
-from wavecast.models import MODELS, fourier, layers
+from wavecast.models import MODELS, layers, lifted
 from wavecast.models.reference import plain_forward
 from wavecast.models.registry import ACTIVATIONS
 
@@ -31,7 +31,7 @@ def answers_and_gradients(name, settings, model, speed):
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 @pytest.mark.parametrize("name", FOURIER)
 def test_the_modules_match_the_plain_version(name, activation, monkeypatch):
-    monkeypatch.setattr(fourier, "PIECE_VALUES", 2 * 13 * 16 * 6)  # pieces of 2, 2 and 1 samples
+    monkeypatch.setattr(lifted, "PIECE_VALUES", 2 * 13 * 16 * 6)  # pieces of 2, 2 and 1 samples
     depth = [2, 1, 1] if name == "sfno_eps_v2" else 3
     settings = {"width": 6, "modes": 4, "padding": 3, "depth": depth, "activation": activation}
     if "mlp_activation" in MODELS[name].defaults:
@@ -43,6 +43,24 @@ def test_the_modules_match_the_plain_version(name, activation, monkeypatch):
     speed = speeds(5, 1, 10, 13, dtype=torch.float64)
     for ours, plain in answers_and_gradients(name, settings, model, speed):
         assert (ours - plain).norm() <= 1e-11 * plain.norm()
+
+
+@pytest.mark.parametrize("name", ["fno", "sfno_eps_v2"])
+def test_the_bregman_versions_start_as_the_identity_and_match_the_plain_ones(name, randomised):
+    settings = {"width": 6, "modes": 4, "depth": 3, "update": "bregman", "beta": 5.0}
+    model, z = wavecast.build_model(name, **settings), torch.randn(9, 8, 2, 6)
+    assert torch.equal(model.blocks(z), z)
+    speed = speeds(2, 1, 10, 13, dtype=torch.float64)
+    for ours, plain in answers_and_gradients(name, settings, randomised(model).double(), speed):
+        assert ours.norm() > 0 and (ours - plain).norm() <= 1e-11 * plain.norm()
+
+
+def test_a_residual_keeps_its_weights_in_the_order_that_checkpoints_count_them():
+    block = wavecast.build_model("sfno_eps_v2", width=2, modes=1).blocks[0][0]
+    assert [key for key, _ in block.named_parameters()] == [
+        *("norm.weight", "norm.bias", "branch.0.K_real", "branch.0.K_imag"),
+        *("branch.0.W.weight", "branch.0.W.bias"),
+    ]
 
 
 @pytest.mark.parametrize("name", FOURIER)

@@ -23,6 +23,14 @@ def test_settings_survive_json(name):
     assert model_settings(name, **json.loads(json.dumps(settings))) == settings
 
 
+def test_the_update_and_the_dimensions_bring_the_papers_defaults_unless_told_otherwise():
+    assert model_settings("fno_plain", update="bregman") == model_settings("bfno")
+    control = model_settings("fno", update="bregman", initialisation="random")
+    assert (control["initialisation"], control["activation"]) == ("random", "softplus")
+    plane = model_settings("bfno", dimensions=2, modes=8)
+    assert (plane["width"], plane["modes"]) == (32, 8)
+
+
 def test_depth_counts_the_blocks_of_all_stages():
     assert [model_depth("fno"), model_depth("sfno_eps_v2")] == [4, 18]
     assert model_depth("sfno_eps_v2", depth=5) == 5
@@ -45,6 +53,13 @@ def test_depth_counts_the_blocks_of_all_stages():
         ("sfno_eps_v2", {"depth": [3, 0]}, "depth of sfno_eps_v2 is .*must be a whole number"),
         ("sfno_eps_v2", {"drop_path": 1}, "below 1"),
         ("sfno_eps_v2", {"drop_path": float("nan")}, "below 1"),
+        ("fno", {"update": "residual"}, "must be one of classical, bregman"),
+        ("bfno", {"initialisation": "zero"}, "must be one of random, identity"),
+        ("bfno", {"dimensions": 3}, "from 1 to 2"),
+        ("bfno", {"beta": 0}, "above zero"),
+        ("wno", {"wavelet": "haar"}, "one of db1, db2"),
+        ("wno", {"grid": [64, 64]}, "but dimensions is 1"),
+        ("resfno", {"initialisation": "identity"}, "would never learn"),
     ],
 )
 def test_a_bad_name_or_setting_is_named_with_its_fix(name, settings, message):

@@ -1,24 +1,21 @@
 """The five architectures of Lara Benitez et al. (2024), §2 and Table 2, as their code runs them."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from wavecast.models.fused import network as fused
-from wavecast.models.fused.translation import Unfusable
-from wavecast.models.layers import Residual, fourier_layer, mlp
+from wavecast.models.activations import activation_named
+from wavecast.models.layers import Bregman, Residual, fourier_layer, kernel_layers, layer, mlp
+from wavecast.models.lifted import LiftedOperator
 from wavecast.models.operator import Operator
-from wavecast.models.registry import check_grid
-
-# The values in one hidden field of a thread's share of a piece on the CPU; see docs/models.md.
-PIECE_VALUES = 1_600_000
+from wavecast.models.registry import BETA, check_grid
+from wavecast.models.spectral import FourierMap
 
 
-class FourierOperator(Operator):
+class FourierOperator(LiftedOperator):
     """Append coordinates, lift, pad with zeros, run the blocks, crop, project.
 
     Maps (batch, in_channels, nz, nx) to (batch, out_channels, nz, nx).
@@ -37,8 +34,8 @@ class FourierOperator(Operator):
         out_channels: int,
         linear_lift: bool = False,
     ):
-        super().__init__()
-        self.width, self.modes, self.padding, self.in_channels = width, modes, padding, in_channels
+        super().__init__(width, in_channels, dimensions=2, margins=(0, padding))
+        self.modes, self.padding = modes, padding
         features, hidden = in_channels + 2, width // 2
         self.lift = (
             nn.Linear(features, width)
@@ -48,50 +45,24 @@ class FourierOperator(Operator):
         self.blocks = nn.Sequential(*blocks)
         self.project = nn.Linear(width, out_channels)
 
-    def piece_size(self, *inputs: Tensor) -> int:
-        batch, _, nz, nx = inputs[0].shape
-        if not inputs[0].is_cpu:
-            return batch
-        values = (nz + self.padding) * (nx + self.padding) * self.width
-        most = max(1, PIECE_VALUES // values) * torch.get_num_threads()
-        return math.ceil(batch / math.ceil(batch / most))
+    def check_grid(self, shape: Sequence[int]) -> None:
+        check_grid(shape, modes=self.modes, padding=self.padding)
 
-    def forward(self, speed: Tensor) -> Tensor:
-        if speed.ndim != 4 or speed.shape[1] != self.in_channels or len(speed) == 0:
-            raise ValueError(
-                f"The input must have shape (batch, {self.in_channels}, nz, nx), with at least "
-                f"one sample, but has shape {tuple(speed.shape)}."
-            )
-        check_grid(speed.shape[2:], modes=self.modes, padding=self.padding)
-        return torch.cat([self._run(piece) for piece in speed.split(self.piece_size(speed))])
-
-    def _run(self, speed: Tensor) -> Tensor:
-        batch, _, nz, nx = speed.shape
-        z, x = (torch.linspace(0, 1, n, dtype=speed.dtype, device=speed.device) for n in (nz, nx))
+    def features(self, given: Tensor) -> Tensor:
+        batch, _, nz, nx = given.shape
+        z, x = (torch.linspace(0, 1, n, dtype=given.dtype, device=given.device) for n in (nz, nx))
         coordinates = torch.stack(torch.meshgrid(x, z, indexing="xy")).expand(batch, -1, -1, -1)
-        features = torch.cat([speed, coordinates], dim=1)
-        grid = nz + self.padding, nx + self.padding
-        try:
-            return fused.run(self.lift, [self.blocks, self.project], features, grid, self.unfused)
-        except Unfusable:
-            return self.unfused(features)
-
-    def unfused(self, features: Tensor) -> Tensor:
-        """The modules themselves, on the speed and coordinates."""
-        nz, nx = features.shape[2:]
-        # As in the kernels, the speed is never rounded.
-        with torch.autocast("cuda" if features.is_cuda else "cpu", enabled=False):
-            v = self.lift(features.permute(3, 2, 0, 1))
-        v = self.blocks(functional.pad(v, (0, 0, 0, 0, 0, self.padding, 0, self.padding)))
-        # Cropping after the pointwise projection gives the same values, and copies fewer.
-        return self.project(v)[:nx, :nz].permute(2, 3, 1, 0).to(features.dtype)
+        return torch.cat([given, coordinates], dim=1)
 
 
-def fno(*, width: int, modes: int, depth: int, activation: str, **ends: Any) -> Operator:
-    """Blocks σ((K + W) v), with no σ in the last."""
-    activations = [activation] * (depth - 1) + ["identity"]
-    blocks = [fourier_layer(width, modes, sigma) for sigma in activations]
-    return FourierOperator(blocks, width, modes, **ends)
+def fno(
+    *, width: int, modes: int, padding: int, in_channels: int, out_channels: int, **layers: Any
+) -> Operator:
+    """Blocks σ((K + W) v), with no σ in the last; or Bregman blocks of K + W."""
+    blocks = kernel_layers(partial(FourierMap, width, modes), **layers)
+    return FourierOperator(
+        blocks, width, modes, padding=padding, in_channels=in_channels, out_channels=out_channels
+    )
 
 
 def fno_residual(*, width: int, modes: int, depth: int, activation: str, **ends: Any) -> Operator:
@@ -148,6 +119,9 @@ def sfno_eps_v2(
     expansion: int,
     mlp_activation: str,
     drop_path: float,
+    update: str = "residual",
+    initialisation: str = "random",
+    beta: float = BETA,
     **ends: Any,
 ) -> Operator:
     """Stages of v1's blocks, whose branches are dropped at a rate rising from 0 to `drop_path`."""
@@ -156,10 +130,8 @@ def sfno_eps_v2(
     for stage in rates:
         if blocks:
             blocks.append(nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width)))
-        blocks += [
-            _epsilon_block(width, modes, activation, expansion, mlp_activation, p)
-            for p in stage.tolist()
-        ]
+        parts = width, modes, activation, expansion, mlp_activation
+        blocks += [_epsilon_block(*parts, p, update, initialisation, beta) for p in stage.tolist()]
     return FourierOperator(blocks, width, modes, linear_lift=True, **ends)
 
 
@@ -170,8 +142,18 @@ def _epsilon_block(
     expansion: int,
     mlp_activation: str,
     drop_rate: float = 0.0,
+    update: str = "residual",
+    initialisation: str = "random",
+    beta: float = BETA,
 ) -> nn.Module:
-    return nn.Sequential(
-        Residual(width, fourier_layer(width, modes, activation), drop_rate),
-        Residual(width, mlp(width, expansion, mlp_activation), drop_rate),
-    )
+    linear, pointwise = FourierMap(width, modes), mlp(width, expansion, mlp_activation, beta)
+    if initialisation == "identity":
+        linear.set_to(0.0)
+        for weight in pointwise.get_submodule("contract").parameters():
+            nn.init.zeros_(weight)
+    sigma = partial(activation_named, activation, beta)
+    if update == "bregman":
+        maps = (nn.Sequential(nn.LayerNorm(width), part) for part in (linear, pointwise))
+        return nn.Sequential(*(Bregman(sigma(), G, drop_rate) for G in maps))
+    branches = layer("classical", linear, sigma()), pointwise
+    return nn.Sequential(*(Residual(width, branch, drop_rate) for branch in branches))

@@ -10,14 +10,26 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wavecast.models.registry import model_settings
+from wavecast.models.registry import BETA, model_settings
 
 _SIGMA: dict[str, Any] = {
     "gelu": functional.gelu,
     "relu": functional.relu,
     "leaky_relu": functional.leaky_relu,
     "identity": lambda v: v,
+    "mish": functional.mish,
+    "isru": lambda v: v / (1 + v**2).sqrt(),
+    "sigmoid": torch.sigmoid,
+    "tanh": torch.tanh,
+    "sin": lambda v: v.clamp(-torch.pi / 2, torch.pi / 2).sin(),
+    "squareplus": lambda v: (v + (v**2 + 1).sqrt()) / 2,
 }
+
+
+def plain_activation(name: str, beta: float) -> Any:
+    return (
+        (lambda v: torch.logaddexp(beta * v, 0 * v) / beta) if name == "softplus" else _SIGMA[name]
+    )
 
 
 def plain_forward(
@@ -25,7 +37,11 @@ def plain_forward(
 ) -> Tensor:
     """What `build_model(name, **settings)` answers with these weights, no branch dropped."""
     settings = model_settings(name, **settings)
-    sigma, modes, padding = _SIGMA[settings["activation"]], settings["modes"], settings["padding"]
+    modes, padding, beta = settings["modes"], settings["padding"], settings.get("beta", BETA)
+    sigma, is_bregman = (
+        plain_activation(settings["activation"], beta),
+        settings.get("update") == "bregman",
+    )
 
     def linear(v: Tensor, at: str) -> Tensor:
         return functional.conv2d(v, weights[f"{at}.weight"][..., None, None], weights[f"{at}.bias"])
@@ -35,7 +51,7 @@ def plain_forward(
         return functional.layer_norm(v.movedim(1, -1), scale.shape, scale, shift).movedim(-1, 1)
 
     def mlp(v: Tensor, at: str) -> Tensor:
-        hidden = _SIGMA[settings["mlp_activation"]](linear(v, f"{at}.expand"))
+        hidden = plain_activation(settings["mlp_activation"], beta)(linear(v, f"{at}.expand"))
         return linear(hidden, f"{at}.contract")
 
     def fourier(v: Tensor, at: str) -> Tensor:
@@ -63,7 +79,12 @@ def plain_forward(
             v = linear(norm(v, f"{at}.0"), f"{at}.1")
         for block in range(depth):
             at = next(places)
-            if name == "fno":
+            if is_bregman and name == "fno":
+                v = v + fourier(sigma(v), f"{at}.branch")
+            elif is_bregman:
+                v = v + fourier(norm(sigma(v), f"{at}.0.branch.0"), f"{at}.0.branch.1")
+                v = v + mlp(norm(sigma(v), f"{at}.1.branch.0"), f"{at}.1.branch.1")
+            elif name == "fno":
                 v = fourier(v, f"{at}.0")
                 v = sigma(v) if block < depth - 1 else v
             elif name == "fno_residual":

@@ -16,8 +16,13 @@ from wavecast.survey import checked_positions, checked_positive
 if TYPE_CHECKING:
     from wavecast.models.operator import Operator
 
-# Each names its class in torch.nn.
-ACTIVATIONS = {"gelu": "GELU", "relu": "ReLU", "leaky_relu": "LeakyReLU", "identity": "Identity"}
+ACTIVATIONS = (
+    *("gelu", "relu", "leaky_relu", "identity", "mish"),
+    *("softplus", "isru", "sigmoid", "tanh", "sin", "squareplus"),  # the invertible ones
+)
+BETA = 1000.0  # SoftPlus's, in the Bregman paper
+UPDATES = ("classical", "residual", "bregman")
+WAVELETS = tuple(f"db{order}" for order in range(1, 11))
 
 
 class Model(NamedTuple):
@@ -25,8 +30,10 @@ class Model(NamedTuple):
     defaults: Mapping[str, Any]
     knows_equation: bool = False  # else it has only the examples to go by
     estimates_error: bool = False
-    # The kinds of task that it can learn: whole wavefields, or surveys on a line of receivers.
+    # The kinds of task that it can learn: whole wavefields, surveys on a line of receivers, or
+    # any field from another on the same grid.
     tasks: tuple[str, ...] = ("wavefield",)
+    updates: tuple[str, ...] = UPDATES  # what its setting `update` may be, if it has one
 
 
 _FOURIER = {
@@ -60,6 +67,26 @@ _HYPERNEURAL = {
     "receivers": [[10.0 * index, 30.0] for index in range(128)],
     "real_part": False,
 }
+_CLASSICAL = {"update": "classical", "initialisation": "random", "beta": BETA}
+_RESIDUAL = {**_CLASSICAL, "update": "residual"}
+# Asking for the Bregman update changes these defaults, to those of its paper.
+_BREGMAN = {"update": "bregman", "initialisation": "identity", "activation": "softplus"}
+_ON_A_LINE = {
+    "dimensions": 1,
+    "width": 64,
+    "depth": 4,
+    "hidden": 128,
+    "padding": 0,
+    "activation": "relu",
+    "in_channels": 1,
+    "out_channels": 1,
+    **_CLASSICAL,
+}
+# Asking for two dimensions changes these.
+_ON_A_PLANE = {"width": 32, "modes": 12, "grid": [64, 64]}
+_PLAIN = {**_ON_A_LINE, "modes": 16, "batch_norm": False}
+_FACTORISED = {**_ON_A_LINE, **_RESIDUAL, "modes": 16, "expansion": 4}
+_WAVELET = {**_ON_A_LINE, "activation": "mish", "grid": [1024], "wavelet": "db4", "levels": 4}
 # The task gives these their values, so a config cannot.
 SET_BY_THE_DATA = (
     "in_channels",
@@ -71,20 +98,34 @@ SET_BY_THE_DATA = (
     "output_shape",
     "receivers",
     "real_part",
+    "dimensions",
+    "grid",
 )
 # born's kernel takes whole vectors along z, and whole tiles of each half along x.
 NODE_STEPS = (16, 8)
 
-_EITHER = ("wavefield", "survey")
+_EITHER, _FIELD = ("wavefield", "survey"), ("field",)
+_SKIPPING = ("residual", "bregman")
 MODELS = {
-    "fno": Model("fourier", _FOURIER),
+    "fno": Model("fourier", _FOURIER | _CLASSICAL, updates=("classical", "bregman")),
     "fno_residual": Model("fourier", _FOURIER),
     "sfno": Model("fourier", _SEQUENTIAL),
     "sfno_eps_v1": Model("fourier", _SEQUENTIAL),
-    "sfno_eps_v2": Model("fourier", {**_SEQUENTIAL, "depth": (3, 3, 9, 3), "drop_path": 0.3}),
+    "sfno_eps_v2": Model(
+        "fourier",
+        {**_SEQUENTIAL, "depth": (3, 3, 9, 3), "drop_path": 0.3, **_RESIDUAL},
+        updates=_SKIPPING,
+    ),
     "born": Model("born", _BORN, knows_equation=True, estimates_error=True, tasks=_EITHER),
     "mean_field": Model("mean_field", {"in_channels": 1, "out_channels": 2}, tasks=_EITHER),
     "hyperneural": Model("hyperneural", _HYPERNEURAL, tasks=("survey",)),
+    "fno_plain": Model("plain", _PLAIN, tasks=_FIELD),
+    "bfno": Model("plain", _PLAIN | _BREGMAN, tasks=_FIELD),
+    "resfno": Model("plain", _PLAIN | _RESIDUAL, tasks=_FIELD),
+    "ffno": Model("factorised", _FACTORISED, tasks=_FIELD, updates=_SKIPPING),
+    "bffno": Model("factorised", _FACTORISED | _BREGMAN, tasks=_FIELD, updates=_SKIPPING),
+    "wno": Model("wavelet", _WAVELET, tasks=_FIELD),
+    "bwno": Model("wavelet", _WAVELET | _BREGMAN, tasks=_FIELD),
 }
 
 
@@ -92,7 +133,8 @@ def build_model(name: str, **settings: Any) -> "Operator":
     """A freshly initialised `torch.nn.Module`; settings left out take the paper's values.
 
     By default it maps speeds in km/s, (batch, 1, nz, nx), to the pressure's real and imaginary
-    parts, (batch, 2, nz, nx). `hyperneural` answers (batch, 2 × sources, 1, receivers).
+    parts, (batch, 2, nz, nx). `hyperneural` answers (batch, 2 × sources, 1, receivers). The Bregman
+    paper's models map (batch, 1, nx) to the same shape, or (batch, 1, nz, nx) with `dimensions=2`.
     """
     settings = model_settings(name, **settings)
     return getattr(import_module(f"wavecast.models.{MODELS[name].module}"), name)(**settings)
@@ -106,12 +148,31 @@ def model_settings(name: str, /, **settings: Any) -> dict[str, Any]:
     for key in settings:
         if key not in defaults:
             raise ValueError(f"{name} has no setting {key!r}. {choices(key, defaults)}")
-    checked = {}
+    if isinstance(update := settings.get("update"), str) and update == "bregman":
+        settings = _BREGMAN | settings
+    if isinstance(dimensions := settings.get("dimensions"), Real) and dimensions == 2:
+        settings = _ON_A_PLANE | settings
+    checked, checks = {}, _CHECKS | {"update": partial(_one_of, MODELS[name].updates)}
     for key, default in defaults.items():
         value = settings.get(key, default)
-        check = _stages if isinstance(default, tuple) else _CHECKS[key]
+        check = _stages if isinstance(default, tuple) else checks[key]
         checked[key] = check(value, f"{key} of {name}")
+    _check_together(name, checked)
     return checked
+
+
+def _check_together(name: str, settings: Mapping[str, Any]) -> None:
+    if "grid" in settings and len(settings["grid"]) != settings["dimensions"]:
+        raise ValueError(
+            f"grid of {name} is {settings['grid']}, but dimensions is {settings['dimensions']}. "
+            "Give one size for each dimension."
+        )
+    layer = [settings.get(key) for key in ("update", "initialisation", "activation")]
+    if layer == ["residual", "identity", "relu"] and MODELS[name].module != "factorised":
+        raise ValueError(
+            f"{name}'s kernels would never learn: a residual layer that starts as the identity "
+            "feeds zero to relu, which passes no gradient there. Use activation softplus."
+        )
 
 
 def model_depth(name: str, /, **settings: Any) -> int:
@@ -169,10 +230,16 @@ def _rate(value: Any, name: str) -> float:
     return float(value)
 
 
-def _activation(value: Any, name: str) -> str:
-    if not isinstance(value, str) or value not in ACTIVATIONS:
-        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(ACTIVATIONS)}.")
+def _one_of(known: Sequence[str], value: Any, name: str) -> str:
+    if not isinstance(value, str) or value not in known:
+        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(known)}.")
     return value
+
+
+def _grid(value: Any, name: str) -> list[int]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{name} is {value!r}, but must be [nx] or [nz, nx].")
+    return [checked_whole(size, f"each of {name}") for size in value]
 
 
 def _flag(value: Any, name: str) -> bool:
@@ -215,8 +282,8 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "modes": checked_whole,
     "depth": checked_whole,
     "padding": partial(checked_whole, least=0),
-    "activation": _activation,
-    "mlp_activation": _activation,
+    "activation": partial(_one_of, ACTIVATIONS),
+    "mlp_activation": partial(_one_of, ACTIVATIONS),
     "in_channels": checked_whole,
     "out_channels": checked_whole,
     "expansion": checked_whole,
@@ -230,4 +297,12 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "real_part": _flag,
     "amplitude": partial(_pair, _finite),
     "output_shape": _shape,
+    "initialisation": partial(_one_of, ("random", "identity")),
+    "beta": checked_positive,
+    "dimensions": partial(checked_whole, most=2),
+    "hidden": checked_whole,
+    "batch_norm": _flag,
+    "grid": _grid,
+    "wavelet": partial(_one_of, WAVELETS),
+    "levels": partial(checked_whole, most=16),
 }

@@ -81,11 +81,53 @@ def test_any_size_matches(seed):
     assert errors(*random_job(seed)).max() < 1e-4
 
 
-@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize("activation", ["gelu", "relu", "leaky_relu", "identity"])
 @pytest.mark.parametrize("name", FOURIER)
 def test_every_activation_matches(name, activation):
     settings = SMALL | {"depth": 2, "activation": activation}
     assert errors(name, settings, (3, 1, 10, 13)).max() < 1e-4
+
+
+@pytest.mark.parametrize("activation", [name for name in ACTIVATIONS if name != "mish"])
+@pytest.mark.parametrize(
+    ("name", "update"), [("fno", "classical"), ("fno", "bregman"), ("sfno_eps_v2", "bregman")]
+)
+def test_every_activation_matches_before_a_step(name, update, activation):
+    settings = SMALL | {"depth": 2, "activation": activation, "update": update, "beta": 4.0}
+    assert errors(name, settings, (3, 1, 10, 13)).max() < 1e-4
+
+
+def field_errors(seed, bfloat16=False):
+    """As `errors`, for a Bregman paper's model of any size against its own modules."""
+    rng = np.random.default_rng(seed)
+    shape = [int(n) for n in (rng.integers(2, 36, 2) if seed % 2 else rng.integers(2, 200, 1))]
+    padding, name = int(rng.integers(0, 4)), ("bfno", "fno_plain", "resfno")[seed % 3]
+    model = lively(
+        name,
+        dimensions=len(shape),
+        width=int(rng.choice([4, 5, 16, 17, 32, 50])),
+        modes=int(rng.choice([1, min(shape) + 2 * padding, rng.integers(1, min(shape) + 1)])),
+        hidden=int(rng.choice([7, 128])),
+        depth=2,
+        padding=padding,
+        beta=20.0,
+    )
+    field = torch.randn(rng.choice([1, 3, 9, 19]), 1, *shape, requires_grad=True)
+    direction, twin = torch.randn(field.shape), copy.deepcopy(model).double()
+    with torch.autocast("cpu", enabled=bfloat16):
+        ours = results(lambda: model(field), [field, *model.parameters()], direction)
+        with torch.no_grad():
+            assert torch.equal(model(field), ours[0])
+    assert "_Network" in ours[0].grad_fn.next_functions[0][0].name()
+    plain = results(lambda: twin(field.double()), [field, *twin.parameters()], direction)
+    pairs = zip(ours, plain, strict=True)
+    # On a kernel of one mode, the imaginary part has no gradient.
+    return np.array([((a - b).norm() / (b.norm() + 1e-3)).item() for a, b in pairs])
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_line_or_plane_matches(seed):
+    assert field_errors(seed).max() < 1e-4
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -109,8 +151,9 @@ def unfused(model):
     return twin
 
 
-def test_skipping_a_dropped_branch_equals_multiplying_it_by_zero():
-    model = lively("sfno_eps_v2", **SMALL, depth=[2, 1], drop_path=0.7).train()
+@pytest.mark.parametrize("settings", [{}, {"update": "bregman", "beta": 4.0}])
+def test_skipping_a_dropped_branch_equals_multiplying_it_by_zero(settings):
+    model = lively("sfno_eps_v2", **SMALL, **settings, depth=[2, 1], drop_path=0.7).train()
     speed, direction = speeds(9, 1, 8, 8), torch.randn(9, 2, 8, 8)
     both = []
     for version in (model, unfused(model)):
@@ -206,3 +249,4 @@ if __name__ == "__main__":
     for seed in range(100, 130):
         torch.manual_seed(seed)
         assert errors(*random_job(seed), bfloat16=seed % 2 == 1).max() < (1 if seed % 2 else 1e-3)
+        assert field_errors(seed, bfloat16=seed % 4 > 1).max() < (1 if seed % 4 > 1 else 1e-2)

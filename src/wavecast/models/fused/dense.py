@@ -1,5 +1,6 @@
-"""v ↦ [v +] gate · B σ(A N v) at each point, where the norm N and the layer σ(A ·) may be absent.
+"""v ↦ [base +] gate · B σ(A N v) at each point, where N and the layer σ(A ·) may be absent.
 
+`base` is v itself, or in a Bregman layer the field that an activation made v from.
 The hidden values never leave the first-level cache: the backward pass computes them again.
 """
 
@@ -72,16 +73,17 @@ def _inner(
 
 
 @kernel
-def forward(layer: Dense, field: Floats, result: Floats, spare: Floats) -> None:
-    """`result` may be `field` itself."""
+def forward(layer: Dense, field: Floats, base: Floats, result: Floats, spare: Floats) -> None:
+    """`result` may be `base` itself."""
     count, size, size_out = len(layer.mask), field.shape[3] * LANES, result.shape[3] * LANES
     work, mixed = at(spare, 3 * spare.shape[1]), at(spare, 4 * spare.shape[1])
     for sample, gate in enumerate(layer.gates):
         if gate == 0:
-            copy(at(result, sample * count * size), at(field, sample * count * size), count * size)
+            copy(at(result, sample * count * size), at(base, sample * count * size), count * size)
             continue
         for block in range(0, count, 2):
             given = at(field, (sample * count + block) * size)
+            kept = at(base, (sample * count + block) * size)
             out = at(result, (sample * count + block) * size_out)
             _mix(layer.contract, _inner(layer, given, spare, False)[1], mixed, work)
             for half in range(2):
@@ -91,7 +93,7 @@ def forward(layer: Dense, field: Floats, result: Floats, spare: Floats) -> None:
                     prefetch(given, 2 * size + i)
                     prefetch(out, 2 * size_out + i)
                     value = factor * (bias + load(mixed, i))
-                    store(out, i, load(given, i) + value if layer.residual else value)
+                    store(out, i, load(kept, i) + value if layer.residual else value)
 
 
 @kernel
@@ -99,6 +101,7 @@ def backward(
     layer: Dense,
     transposes: tuple[Matrix, Matrix],
     field: Floats,
+    entry_slopes: Floats,
     gradient: Floats,
     result: Floats,
     sums: Sums,
@@ -144,5 +147,8 @@ def backward(
                         add(at(sums.expand_bias, 0), at(inner, start), wide * LANES)
             for start in (0, size):
                 back_through_norm(layer.norm, at(given, start), at(out, start), sums.norm)
+            if entry_slopes.size:
+                entered = at(entry_slopes, (sample * count + block) * size)
+                set_product(out, out, entered, 1.0, 2 * size)
             if layer.residual:
                 add(out, incoming, 2 * size)

@@ -1,4 +1,7 @@
-"""v ↦ [v +] gate · σ((K + W) N v), where the norm N may be absent."""
+"""v ↦ [base +] gate · σ((K + W) N v), where the norm N may be absent.
+
+`base` is v itself, or in a Bregman layer the field that an activation made v from.
+"""
 
 from typing import NamedTuple
 
@@ -74,6 +77,7 @@ def _finish(
 def forward(
     layer: Fourier,
     field: Floats,
+    base: Floats,
     result: Floats,
     slopes: Floats,
     spectra: tuple[Floats, Floats],
@@ -81,7 +85,7 @@ def forward(
 ) -> None:
     """The backward pass needs the first of `spectra`, and `slopes`, which may be left empty.
 
-    `result` may be `field` itself.
+    `result` may be `base` itself.
     """
     _, strips, count, width, _ = field.shape
     size, spare, features = width * LANES, at(work.spare, 0), at(work.spare, work.spare.shape[1])
@@ -99,7 +103,7 @@ def forward(
     for sample, gate in enumerate(layer.gates):
         whole = strips * count * size
         if gate == 0:
-            copy(at(result, sample * whole), at(field, sample * whole), whole)
+            copy(at(result, sample * whole), at(base, sample * whole), whole)
             continue
         start_synthesis(layer.dft, spectra[1], sample, work)
         for strip in range(strips):
@@ -110,15 +114,27 @@ def forward(
                 source = rows_at(normalised(layer.norm, given, 1, features), 0, LANES)
                 apply(layer.W, source, rows_at(block, 0, LANES), spare, True)
                 if slopes.size:
-                    _finish(layer, gate, block, given, out, at(slopes, start), True)
+                    _finish(layer, gate, block, at(base, start), out, at(slopes, start), True)
                 else:
-                    _finish(layer, gate, block, given, out, spare, False)
+                    _finish(layer, gate, block, at(base, start), out, spare, False)
+
+
+@inlined
+def _before_activation(
+    target: Pointer, gradient: Floats, slopes: Floats, gate: float, start: int, count: int
+) -> None:
+    if slopes.size:
+        set_product(target, at(gradient, start), at(slopes, start), gate, count)
+    else:
+        for i in range(0, count, LANES):
+            store(target, i, gate * load(at(gradient, start), i))
 
 
 @kernel
 def backward(
     layer: Fourier,
     field: Floats,
+    entry_slopes: Floats,
     slopes: Floats,
     spectrum: Floats,
     gradient: Floats,
@@ -127,19 +143,21 @@ def backward(
     learn: bool,
     work: Workspace,
 ) -> None:
-    """Turn the `gradient` in the output into that in the input; if `learn`, add the weights'."""
+    """Turn the `gradient` in the output into that in the input; if `learn`, add the weights'.
+
+    `entry_slopes` are those of v in `base`. Either kind of slopes is empty if all are 1.
+    """
     samples, strips, count, width, _ = field.shape
     size, room = width * LANES, work.spare.shape[1]
     inner, features, spare = at(work.spare, 0), at(work.spare, room), at(work.spare, 2 * room)
+    read_next = slopes if slopes.size else entry_slopes if entry_slopes.size else gradient
     for sample, gate in enumerate(layer.gates):
         if gate == 0:
             spectra[0][:, sample] = 0
             continue
         for strip in range(strips):
             start = (sample * strips + strip) * count * size
-            set_product(
-                at(work.strip, 0), at(gradient, start), at(slopes, start), gate, count * size
-            )
+            _before_activation(at(work.strip, 0), gradient, slopes, gate, start, count * size)
             analyse_strip(layer.dft, at(work.strip, 0), strip, work)
         finish_analysis(layer.dft, spectra[0], sample, work)
     modes.mix(layer.K, spectra[0], spectra[1], True, work.spare)
@@ -154,9 +172,7 @@ def backward(
             for x in range(0, count, 2):
                 start = ((sample * strips + strip) * count + x) * size
                 given, blocks, out = at(field, start), at(work.strip, x * size), at(gradient, start)
-                for i in range(0, 2 * size, LANES):
-                    store(inner, i, gate * load(out, i) * load(at(slopes, start), i))
-                    prefetch(given, i + 2 * size)
+                _before_activation(inner, gradient, slopes, gate, start, 2 * size)
                 if learn:
                     source = normalised(layer.norm, given, 2, features)
                     add_outer(sums.W, inner, source, width, layer.W.paired, spare)
@@ -164,9 +180,12 @@ def backward(
                     add(at(sums.bias, 0), at(inner, i), size)
                     for j in range(2 * size + i, 3 * size + i, LANES):
                         prefetch(out, j)
-                        prefetch(at(slopes, start), j)
+                        prefetch(given, j)
+                        prefetch(at(read_next, start), j)
                     apply(layer.W, rows_at(inner, i, LANES), rows_at(blocks, i, LANES), spare, True)
                     back_through_norm(layer.norm, at(given, i), at(blocks, i), sums.norm)
+                if entry_slopes.size:
+                    set_product(blocks, blocks, at(entry_slopes, start), 1.0, 2 * size)
                 if layer.residual:
                     add(out, blocks, 2 * size)
                 else:

@@ -12,12 +12,13 @@ from torch import Tensor, nn
 from torch.autograd import forward_ad
 
 from wavecast.models.fused.buffers import Buffers
+from wavecast.models.fused.layout import blocked, unblocked
 from wavecast.models.fused.products import Floats
 from wavecast.models.fused.steps import Setting, Weights
 from wavecast.models.fused.translation import Link, Unfusable, links
-from wavecast.models.fused.vectors import HAS_PAIRS, LANES
+from wavecast.models.fused.vectors import HAS_PAIRS
 
-_MEMORY: WeakKeyDictionary[nn.Module, tuple[tuple[int, int], Buffers]] = WeakKeyDictionary()
+_MEMORY: WeakKeyDictionary[nn.Module, tuple[tuple[int, ...], Buffers]] = WeakKeyDictionary()
 
 
 class Call(NamedTuple):
@@ -31,18 +32,17 @@ def run(
     lift: nn.Module,
     rest: Sequence[nn.Module],
     features: Tensor,
-    grid: tuple[int, int],
+    grid: tuple[int, ...],
     unfused: Callable[[Tensor], Tensor],
 ) -> Tensor:
-    """Lift (batch, channels, nz, nx), pad it with zeros to `grid`, run the `rest`, and crop.
+    """Lift (batch, channels, [nz,] nx), pad it with zeros to `grid`, run the `rest`, and crop.
 
     Raises:
         Unfusable: If the kernels cannot do what `unfused` would.
     """
     if _is_transformed() or not _is_plain(features):
         raise Unfusable
-    nz, nx = features.shape[2:]
-    steps = links(lift, rest, (nz, nx), features.shape[1])
+    steps = links(lift, rest, tuple(features.shape[2:]), features.shape[1])
     weights = [tensor for link in steps for tensor in link.weights.values()]
     if not all(map(_is_plain, weights)):
         raise Unfusable
@@ -74,7 +74,7 @@ def _is_transformed() -> bool:
 class _Network(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, call: Call, features: Tensor, *flat: Tensor) -> Tensor:
-        batch, _, nz, nx = features.shape
+        batch, _, *shape = features.shape
         weights, values = _by_step(call, flat), features.numpy(force=True)
         ctx.call, ctx.random_state = call, torch.get_rng_state()
         ctx.gates = [_gates(link, batch) for link in call.links]
@@ -88,7 +88,7 @@ class _Network(torch.autograd.Function):
             for link, own, gates in zip(call.links, weights, ctx.gates, strict=True):
                 field, needed = link.step.forward(own, field, gates[share], call.setting, call.keep)
                 kept.append(needed if call.keep else [])
-            return _unblocked(field, nz, nx), kept
+            return unblocked(field, shape), kept
 
         outputs, kept = zip(*_in_parallel(work, ctx.shares), strict=True)
         ctx.counts = [len(arrays) for arrays in kept[0]]
@@ -113,7 +113,7 @@ class _Network(torch.autograd.Function):
                 arguments = weights[index], needed[index], field, ctx.gates[index][share]
                 field, own = link.step.backward(*arguments, call.setting, any(needs[1:]))
                 found[:0] = [own[name] for name in link.weights]
-            return [_unblocked(field, *values.shape[2:]), *found]
+            return [unblocked(field, values.shape[2:]), *found]
 
         in_input, *in_weights = zip(
             *_in_parallel(work, list(zip(ctx.shares, kept, strict=True))), strict=True
@@ -159,15 +159,7 @@ def _total(parts: Sequence[Floats]) -> Tensor:
 
 
 def _blocked(values: Floats, setting: Setting) -> Floats:
-    (samples, width, nz, nx), (rows, columns) = values.shape, setting.grid
-    strips, count = -(-rows // LANES), columns + columns % 2
-    whole = np.zeros((samples, width, strips * LANES, count), np.float32)
-    whole[..., :nz, :nx] = values
-    field = setting.buffers.empty(samples, strips, count, width, LANES)
-    field[:] = whole.reshape(samples, width, strips, LANES, count).transpose(0, 2, 4, 1, 3)
+    ordered = blocked(values, setting.grid)
+    field = setting.buffers.empty(*ordered.shape)
+    field[:] = ordered
     return field
-
-
-def _unblocked(field: Floats, nz: int, nx: int) -> Floats:
-    samples, _, count, width, _ = field.shape
-    return field.transpose(0, 3, 1, 4, 2).reshape(samples, width, -1, count)[..., :nz, :nx]

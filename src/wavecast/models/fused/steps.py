@@ -2,23 +2,24 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from wavecast.models.fused import dense, fourier
+from wavecast.models.fused import curves, dense, fourier, layout
 from wavecast.models.fused.buffers import Buffers
 from wavecast.models.fused.modes import GROUP
 from wavecast.models.fused.pointwise import Activation, Norm
 from wavecast.models.fused.products import Floats, matrix
 from wavecast.models.fused.transforms import Transform, Workspace
 from wavecast.models.fused.vectors import LANES
-from wavecast.models.spectral import transforms
+from wavecast.models.spectral import line_transforms, transforms
 from wavecast.simd import aligned_zeros, padded
 
 type Weights = dict[str, Floats]
 
+IDENTITY = Activation(False, 1.0)
 _NOTHING = np.zeros(0, np.float32)
 # The kernels' `spare` has this many rows, each with room for two blocks of the layer.
 _SPARE_ROWS = 9
@@ -27,7 +28,7 @@ _SPARE_ROWS = 9
 class Setting(NamedTuple):
     """What all the steps of one call share."""
 
-    grid: tuple[int, int]  # (nz, nx) with the model's padding
+    grid: tuple[int, ...]  # (nz, nx) or (nx,), with the model's padding
     paired: bool  # products are of bfloat16 values
     buffers: Buffers
 
@@ -37,11 +38,12 @@ class Step:
     activation: Activation
     epsilon: float  # the norm's
     residual: bool
+    entry: curves.Curve | None  # an activation before all else, which the skip goes round
 
     def forward(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
     ) -> tuple[Floats, list[Floats]]:
-        """The output, and what `backward` needs. Unless `keep`, it may overwrite `field`."""
+        """The output, and what `backward` needs. It may overwrite `field`, unless it keeps that."""
         raise NotImplementedError
 
     def backward(
@@ -56,6 +58,19 @@ class Step:
         """The gradients in the input and, if `learn`, in the weights. May overwrite `gradient`."""
         raise NotImplementedError
 
+    def _entered(self, field: Floats, setting: Setting, keep: bool) -> tuple[Floats, Floats]:
+        """The field after `entry`, and the slopes there if they are needed."""
+        if self.entry is None:
+            return field, field[:0]
+        values = setting.buffers.empty(*field.shape)
+        slopes = setting.buffers.empty(*field.shape) if keep else values[:0]
+        curves.activate(self.entry, field, values, slopes)
+        return values, slopes
+
+    def _result(self, field: Floats, width: int, setting: Setting, keep: bool) -> Floats:
+        shape, is_kept = (*field.shape[:3], width, LANES), keep and self.entry is None
+        return setting.buffers.empty(*shape) if is_kept or shape != field.shape else field
+
     def _norm(self, weights: Weights) -> Norm:
         return Norm(weights.get("scale", _NOTHING), weights.get("shift", _NOTHING), self.epsilon)
 
@@ -64,16 +79,16 @@ class Step:
 class DenseStep(Step):
     """Weights: `B` and `b`; optionally `A` and `a`, and the norm's `scale` and `shift`."""
 
-    within: tuple[int, int] | None = None  # for the lift: the output is zero outside this (nz, nx)
+    within: tuple[int, ...] | None = None  # for the lift: the output is zero outside this shape
 
     def forward(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
     ) -> tuple[Floats, list[Floats]]:
-        shape = *field.shape[:3], len(weights["b"]), LANES
-        result = field if shape == field.shape and not keep else setting.buffers.empty(*shape)
-        layer = self._layer(weights, field, gates, setting)
-        dense.forward(layer, field, result, self._spare(weights, setting))
-        return result, [field]
+        values, entry_slopes = self._entered(field, setting, keep)
+        result = self._result(field, len(weights["b"]), setting, keep)
+        layer = self._layer(weights, gates, setting)
+        dense.forward(layer, values, field, result, self._spare(weights, setting))
+        return result, [values, entry_slopes]
 
     def backward(
         self,
@@ -84,7 +99,7 @@ class DenseStep(Step):
         setting: Setting,
         learn: bool,
     ) -> tuple[Floats, Weights]:
-        (field,) = kept
+        field = kept[0]
         A, B = self._matrices(weights)
         width, (width_out, wide) = field.shape[3], B.shape
         sums = dense.Sums(
@@ -95,10 +110,10 @@ class DenseStep(Step):
             _zeros(width_out, LANES),
         )
         result = setting.buffers.empty(*field.shape)
-        layer = self._layer(weights, field, gates, setting)
+        layer = self._layer(weights, gates, setting)
         transposes = matrix(A.T, layer.contract.paired), matrix(B.T, layer.contract.paired)
         dense.backward(
-            layer, transposes, field, gradient, result, sums, learn, self._spare(weights, setting)
+            layer, transposes, *kept, gradient, result, sums, learn, self._spare(weights, setting)
         )
         return result, _norm_gradients(sums.norm) | {
             "A": sums.expand[:, :wide].T,
@@ -110,13 +125,11 @@ class DenseStep(Step):
     def _matrices(self, weights: Weights) -> tuple[Floats, Floats]:
         return weights.get("A", _NOTHING.reshape(0, 0)), weights["B"]
 
-    def _layer(
-        self, weights: Weights, field: Floats, gates: Floats, setting: Setting
-    ) -> dense.Dense:
+    def _layer(self, weights: Weights, gates: Floats, setting: Setting) -> dense.Dense:
         # The lift is cheap, and rounding its input would blur the speed by up to 16 m/s.
         paired = setting.paired and self.within is None
         A, B = (matrix(values, paired) for values in self._matrices(weights))
-        mask = _mask(*field.shape[1:3], *(self.within or setting.grid))
+        mask = layout.mask(self.within or setting.grid, setting.grid)
         a, b = weights.get("a", _NOTHING), weights["b"]
         return dense.Dense(
             self._norm(weights), A, a, self.activation, B, b, self.residual, gates, mask
@@ -134,12 +147,14 @@ class FourierStep(Step):
     def forward(
         self, weights: Weights, field: Floats, gates: Floats, setting: Setting, keep: bool
     ) -> tuple[Floats, list[Floats]]:
-        result = setting.buffers.empty(*field.shape) if keep else field
-        slopes = setting.buffers.empty(*field.shape) if keep else field[:0]
+        values, entry_slopes = self._entered(field, setting, keep)
+        result = self._result(field, field.shape[3], setting, keep)
+        is_bent = keep and self.activation != IDENTITY
+        slopes = setting.buffers.empty(*field.shape) if is_bent else values[:0]
         spectra, work = self._memory(weights, field, setting)
         layer = self._layer(weights, gates, setting, adjoint=False)
-        fourier.forward(layer, field, result, slopes, spectra, work)
-        return result, [field, slopes, spectra[0]]
+        fourier.forward(layer, values, field, result, slopes, spectra, work)
+        return result, [values, entry_slopes, slopes, spectra[0]]
 
     def backward(
         self,
@@ -153,7 +168,10 @@ class FourierStep(Step):
         width, shape = len(weights["b"]), weights["K_real"].shape
         K = setting.buffers.empty(*shape), setting.buffers.empty(*shape)
         sums = fourier.Sums(
-            _zeros(2, width, LANES), K, _zeros(width, padded(width)), _zeros(width, LANES)
+            _zeros(2, width, LANES),
+            (_by_mode(K[0]), _by_mode(K[1])),
+            _zeros(width, padded(width)),
+            _zeros(width, LANES),
         )
         spectra, work = self._memory(weights, gradient, setting)
         layer = self._layer(weights, gates, setting, adjoint=True)
@@ -164,8 +182,8 @@ class FourierStep(Step):
     def _layer(
         self, weights: Weights, gates: Floats, setting: Setting, adjoint: bool
     ) -> fourier.Fourier:
-        K = weights["K_real"], weights["K_imag"]
-        dft = _transform(*setting.grid, len(K[0]), setting.paired, adjoint)
+        K = _by_mode(weights["K_real"]), _by_mode(weights["K_imag"])
+        dft = _transform(setting.grid, K[0].shape[:2], setting.paired, adjoint)
         W = matrix(weights["W"].T if adjoint else weights["W"], setting.paired)
         return fourier.Fourier(
             self._norm(weights), dft, K, W, weights["b"], self.activation, self.residual, gates
@@ -174,22 +192,23 @@ class FourierStep(Step):
     def _memory(
         self, weights: Weights, field: Floats, setting: Setting
     ) -> tuple[tuple[Floats, Floats], Workspace]:
-        (samples, strips, count, width, _), modes = field.shape, len(weights["K_real"])
+        samples, strips, count, width, _ = field.shape
+        modes_x, modes_z = _by_mode(weights["K_real"]).shape[:2]
         empty = setting.buffers.empty
         # Room for a square that starts at the last mode's last channel. An odd number of cache
         # lines spreads the rows over the cache's sets.
-        step = padded(modes * width + LANES) | 16
+        step = padded(modes_x * width + LANES) | 16
         samples = -(-samples // GROUP) * GROUP
-        longest = max(2 * strips * LANES, count, 4 * modes)
+        longest = max(2 * strips * LANES, count, 2 * modes_x, 2 * modes_z)
         room = max(padded(width) * max(padded(width) + LANES, 2 * LANES, samples), longest * LANES)
         work = Workspace(
             strip=empty(count, width, LANES),
             lines=empty(2 * step, LANES),
             planes=empty(strips * LANES, 2, step),
-            modes=empty(2 * modes, 2, step),
+            modes=empty(modes_z, 2, step),
             spare=empty(_SPARE_ROWS, room),
         )
-        return (empty(2 * modes, samples, 2, step), empty(2 * modes, samples, 2, step)), work
+        return (empty(modes_z, samples, 2, step), empty(modes_z, samples, 2, step)), work
 
 
 def _zeros(*shape: int) -> Floats:
@@ -200,22 +219,29 @@ def _norm_gradients(sums: Floats) -> Weights:
     return dict(zip(("scale", "shift"), sums.sum(-1), strict=True))
 
 
-@lru_cache(maxsize=16)
-def _mask(strips: int, count: int, nz: int, nx: int) -> Floats:
-    z, x = np.arange(strips * LANES).reshape(strips, 1, LANES), np.arange(count)[:, None]
-    return ((z < nz) & (x < nx)).astype(np.float32).reshape(-1, LANES)
+def _by_mode(K: Floats) -> Floats:
+    """(kx, kz, channel in, channel out). The kernels take a line's modes as kz."""
+    return K.reshape(-1, *K.shape[-3:])
 
 
 @lru_cache(maxsize=32)
-def _transform(nz: int, nx: int, modes: int, paired: bool, adjoint: bool) -> Transform:
+def _transform(
+    grid: tuple[int, ...], modes: tuple[int, int], paired: bool, adjoint: bool
+) -> Transform:
     """The matrices of `spectral.transforms`, with the order of parts that the kernels use."""
-    dft: Any = (m.numpy() for m in transforms(nx, nz, modes, torch.float32, torch.device("cpu")))
-    to_x, to_z, from_z, from_x = dft
+    kind = torch.float32, torch.device("cpu")
+    if len(grid) == 1:
+        to_z, from_z = (m.numpy() for m in line_transforms(grid[0], modes[1], *kind))
+        ordered = [_NOTHING.reshape(0, 0), to_z, from_z, _NOTHING.reshape(0, 0)]
+    else:
+        nz, nx = grid
+        to_x, to_z, from_z, from_x = (m.numpy() for m in transforms(nx, nz, *modes, *kind))
+        kx, z = (
+            np.arange(2 * modes[0]).reshape(-1, 2).T.ravel(),
+            np.arange(2 * nz).reshape(2, -1).T.ravel(),
+        )
+        ordered = [to_x[kx], to_z[:, z], from_z[z], from_x[:, kx]]
     if adjoint:
-        to_x, to_z, from_z, from_x = from_x.T, from_z.T, to_z.T, to_x.T
-    kx, z = (
-        np.arange(2 * modes).reshape(-1, 2).T.ravel(),
-        np.arange(2 * nz).reshape(2, -1).T.ravel(),
-    )
-    ordered = to_x[kx], to_z[:, z], from_z[z], np.pad(from_x[:, kx], ((0, nx % 2), (0, 0)))
+        ordered = [values.T for values in reversed(ordered)]
+    ordered[3] = np.pad(ordered[3], ((0, len(ordered[3]) % 2), (0, 0)))
     return Transform(*(matrix(values, paired) for values in ordered))

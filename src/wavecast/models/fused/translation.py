@@ -6,22 +6,33 @@ from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
+from wavecast.models import activations
+from wavecast.models.fused import curves
+from wavecast.models.fused.curves import Curve
 from wavecast.models.fused.pointwise import Activation
-from wavecast.models.fused.steps import DenseStep, FourierStep, Step
-from wavecast.models.layers import MLP, Residual
+from wavecast.models.fused.steps import IDENTITY, DenseStep, FourierStep, Step
+from wavecast.models.layers import MLP, Bregman, Residual, Skip
 from wavecast.models.spectral import FourierMap
 
-_GELU, _IDENTITY = Activation(True, 0.0), Activation(False, 1.0)
+_GELU = Activation(True, 0.0)
+_CURVES: dict[type[nn.Module], int] = {
+    activations.SoftPlus: curves.SOFTPLUS,
+    activations.Sigmoid: curves.SIGMOID,
+    activations.Tanh: curves.TANH,
+    activations.ISRU: curves.ISRU,
+    activations.Sine: curves.SINE,
+    activations.SquarePlus: curves.SQUAREPLUS,
+}
 _KNOWN = {
     *(nn.Sequential, nn.Linear, nn.LayerNorm, nn.GELU, nn.ReLU, nn.LeakyReLU, nn.Identity),
-    *(MLP, Residual, FourierMap),
+    *(MLP, Skip, Residual, Bregman, FourierMap, *_CURVES),
 }
 
 
 class Link(NamedTuple):
     step: Step
     weights: dict[str, Tensor]
-    residual: Residual | None = None  # which draws the samples that skip the step
+    residual: Skip | None = None  # which draws the samples that skip the step
 
 
 class Unfusable(Exception):
@@ -29,9 +40,9 @@ class Unfusable(Exception):
 
 
 def links(
-    lift: nn.Module, rest: Sequence[nn.Module], shape: tuple[int, int], width: int
+    lift: nn.Module, rest: Sequence[nn.Module], shape: tuple[int, ...], width: int
 ) -> list[Link]:
-    """The steps that lift `width` channels on an (nz, nx) grid, pad them, and run the `rest`."""
+    """The steps that lift `width` channels on a grid of this `shape`, pad them, and run the `rest`."""
     for module in (inner for outer in (lift, *rest) for inner in outer.modules()):
         hooks = (
             module._forward_hooks,
@@ -47,17 +58,15 @@ def links(
         case _:
             raise Unfusable
     for link in found:
-        width = _width_after(link, width)
+        width = _width_after(link, width, len(shape))
     return found
 
 
-def _width_after(link: Link, width: int) -> int:
+def _width_after(link: Link, width: int, dimensions: int) -> int:
     """The kernels check no bounds, so weights that do not fit are left for torch to refuse."""
     given = {name: tuple(tensor.shape) for name, tensor in link.weights.items()}
-    (hidden, *_), (out, *_), (modes, *_) = (
-        given.get(name, (width,)) for name in ("a", "b", "K_real")
-    )
-    K = (modes, 2 * modes, width, width)
+    (hidden, *_), (out, *_) = (given.get(name, (width,)) for name in ("a", "b"))
+    K = (*given.get("K_real", ())[:dimensions], width, width)
     wanted = {
         "scale": (width,),
         "shift": (width,),
@@ -85,40 +94,46 @@ def _leaves(*modules: nn.Module) -> list[Any]:
     return leaves
 
 
-def _activation(module: nn.Module) -> Activation | None:
+def _activation(module: nn.Module) -> Activation | Curve | None:
     match module:
         case nn.GELU(approximate="none"):
             return _GELU
         case nn.Identity():
-            return _IDENTITY
+            return IDENTITY
         case nn.ReLU() | nn.LeakyReLU():
             return Activation(False, float(getattr(module, "negative_slope", 0)))
+        case activations.Invertible():
+            return Curve(_CURVES[type(module)], float(getattr(module, "beta", 1)))
     return None
 
 
-def _links(leaves: list[Any], residual: Residual | None = None) -> Iterator[Link]:
+def _links(leaves: list[Any], residual: Skip | None = None) -> Iterator[Link]:
     while leaves:
         weights: dict[str, Any] = {}
         step: Step | None = None
-        epsilon = 0.0
-        if isinstance(norm := leaves[0], nn.LayerNorm):
+        epsilon, entry = 0.0, None
+        if isinstance(first := leaves[0], Curve | Activation):
+            entry = first if isinstance(first, Curve) else Curve(curves.SIMPLE, simple=first)
+            leaves = leaves[1:]
+        if leaves and isinstance(norm := leaves[0], nn.LayerNorm):
             weights, epsilon, leaves = (
                 {"scale": norm.weight, "shift": norm.bias},
                 norm.eps,
                 leaves[1:],
             )
         match leaves:
-            case [Residual() as block, *leaves] if not weights and not residual:
-                yield from _links(_leaves(block.norm, block.branch), block)
+            case [Skip() as block, *leaves] if not (weights or residual or entry):
+                yield from _links(_leaves(*block.children()), block)
                 continue
-            case [FourierMap() as F, Activation() as sigma, *leaves]:
-                step = FourierStep(sigma, epsilon, residual is not None)
+            case [FourierMap() as F, *leaves]:
+                sigma = leaves.pop(0) if leaves and isinstance(leaves[0], Activation) else IDENTITY
+                step = FourierStep(sigma, epsilon, residual is not None, entry)
                 weights |= {"K_real": F.K_real, "K_imag": F.K_imag, "W": F.W.weight, "b": F.W.bias}
             case [nn.Linear() as A, Activation() as sigma, nn.Linear() as B, *leaves]:
-                step = DenseStep(sigma, epsilon, residual is not None)
+                step = DenseStep(sigma, epsilon, residual is not None, entry)
                 weights |= {"A": A.weight, "a": A.bias, "B": B.weight, "b": B.bias}
             case [nn.Linear() as B, *leaves]:
-                step = DenseStep(_IDENTITY, epsilon, residual is not None)
+                step = DenseStep(IDENTITY, epsilon, residual is not None, entry)
                 weights |= {"B": B.weight, "b": B.bias}
         if step is None or (residual and leaves) or any(w is None for w in weights.values()):
             raise Unfusable

@@ -57,6 +57,23 @@ def square_root(typing: Any, x: Any) -> Any:
 
 
 @operation
+def nearest(typing: Any, x: Any) -> Any:
+    """The nearest whole numbers."""
+    return _lanewise(lambda builder, x: _call(builder, f"llvm.rint.v{LANES}f32", x), x)
+
+
+@operation
+def power_of_two(typing: Any, x: Any) -> Any:
+    """For whole numbers from -126 to 127."""
+
+    def code(builder: Any, x: Any) -> Any:
+        exponent = builder.add(builder.fptosi(x, _BITS), _all(_BITS, 127))
+        return builder.bitcast(builder.shl(exponent, _all(_BITS, 23)), _REALS)
+
+    return _lanewise(code, x)
+
+
+@operation
 def if_above(typing: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
     def code(builder: Any, x: Any, limit: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", x, limit), then, otherwise)
@@ -136,9 +153,18 @@ def _add_paired_product(builder: Any, total: Any, left: Any, right: Any) -> Any:
 
 def _tile_operation(add_product: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        rows = builder.extract_value(values[3], 0)
+        # The last rows take a shorter tile: widths such as 32 and 64 are no multiples of TILE.
+        for least, most in ((0, 4), (4, 8), (8, 2**31)):
+            above = builder.icmp_signed(">", rows, rows.type(least))
+            within = builder.icmp_signed("<=", rows, rows.type(most))
+            with builder.if_then(builder.and_(above, within)):
+                write(builder, values, min(most, TILE))
+
+    def write(builder: Any, values: Any, height: int) -> None:
         *operands, (rows, depth, add) = (cgutils.unpack_tuple(builder, value) for value in values)
         (target, target_step), (left, left_step), (right, right_step) = operands
-        sums = [cgutils.alloca_once_value(builder, _all(_REALS, 0)) for _ in range(TILE)]
+        sums = [cgutils.alloca_once_value(builder, _all(_REALS, 0)) for _ in range(height)]
         with cgutils.for_range(builder, depth) as loop:
             vector = builder.load(_address(builder, right, loop.index, right_step), align=1)
             factors = builder.gep(left, [builder.mul(loop.index, left_step)])
