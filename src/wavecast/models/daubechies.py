@@ -17,7 +17,7 @@ def filters(order: int) -> tuple[Doubles, Doubles]:
     # The squared gain is cos²ⁿ(ω/2) P(y), with y = sin²(ω/2) = (2 - z - 1/z) / 4.
     y = np.roots([comb(order - 1 + k, k) for k in reversed(range(order))])
     inner = [min(np.roots([1, 4 * root - 2, 1]), key=abs) for root in y]
-    low = np.poly([-1.0] * order + inner).real
+    low = np.poly([-1.0] * order + inner).real.astype(np.float64)
     low *= sqrt(2) / low.sum()
     return low, low[::-1] * (-1.0) ** np.arange(2 * order)
 

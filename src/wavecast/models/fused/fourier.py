@@ -121,13 +121,18 @@ def forward(
 
 @inlined
 def _before_activation(
-    target: Pointer, gradient: Floats, slopes: Floats, gate: float, start: int, count: int
+    target: Pointer,
+    gradient: Pointer,
+    slopes: Pointer,
+    is_bent: bool,
+    gate: float,
+    count: int,
+    next_read: Pointer,
 ) -> None:
-    if slopes.size:
-        set_product(target, at(gradient, start), at(slopes, start), gate, count)
-    else:
-        for i in range(0, count, LANES):
-            store(target, i, gate * load(at(gradient, start), i))
+    for i in range(0, count, LANES):
+        value = gate * load(gradient, i)
+        store(target, i, value * load(slopes, i) if is_bent else value)
+        prefetch(next_read, i)
 
 
 @kernel
@@ -150,14 +155,16 @@ def backward(
     samples, strips, count, width, _ = field.shape
     size, room = width * LANES, work.spare.shape[1]
     inner, features, spare = at(work.spare, 0), at(work.spare, room), at(work.spare, 2 * room)
-    read_next = slopes if slopes.size else entry_slopes if entry_slopes.size else gradient
+    is_bent, is_entered = slopes.size > 0, entry_slopes.size > 0
+    either_slopes = at(slopes, 0) if is_bent else at(entry_slopes, 0)
     for sample, gate in enumerate(layer.gates):
         if gate == 0:
             spectra[0][:, sample] = 0
             continue
         for strip in range(strips):
             start = (sample * strips + strip) * count * size
-            _before_activation(at(work.strip, 0), gradient, slopes, gate, start, count * size)
+            out, bent = at(gradient, start), at(slopes, start)
+            _before_activation(at(work.strip, 0), out, bent, is_bent, gate, count * size, out)
             analyse_strip(layer.dft, at(work.strip, 0), strip, work)
         finish_analysis(layer.dft, spectra[0], sample, work)
     modes.mix(layer.K, spectra[0], spectra[1], True, work.spare)
@@ -172,7 +179,8 @@ def backward(
             for x in range(0, count, 2):
                 start = ((sample * strips + strip) * count + x) * size
                 given, blocks, out = at(field, start), at(work.strip, x * size), at(gradient, start)
-                _before_activation(inner, gradient, slopes, gate, start, 2 * size)
+                bent, following = at(slopes, start), at(given, 2 * size)
+                _before_activation(inner, out, bent, is_bent, gate, 2 * size, following)
                 if learn:
                     source = normalised(layer.norm, given, 2, features)
                     add_outer(sums.W, inner, source, width, layer.W.paired, spare)
@@ -180,11 +188,10 @@ def backward(
                     add(at(sums.bias, 0), at(inner, i), size)
                     for j in range(2 * size + i, 3 * size + i, LANES):
                         prefetch(out, j)
-                        prefetch(given, j)
-                        prefetch(at(read_next, start), j)
+                        prefetch(either_slopes, start + j)
                     apply(layer.W, rows_at(inner, i, LANES), rows_at(blocks, i, LANES), spare, True)
                     back_through_norm(layer.norm, at(given, i), at(blocks, i), sums.norm)
-                if entry_slopes.size:
+                if is_entered:
                     set_product(blocks, blocks, at(entry_slopes, start), 1.0, 2 * size)
                 if layer.residual:
                     add(out, blocks, 2 * size)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wavecast.models.fused.products import Floats, Matrix, apply, copy, rows_at, transpose
 from wavecast.models.fused.vectors import LANES
-from wavecast.simd import Pointer, at, inlined, store, subroutine, zeros
+from wavecast.simd import Pointer, at, store, subroutine, zeros
 
 
 class Transform(NamedTuple):
@@ -30,15 +30,10 @@ class Workspace(NamedTuple):
     spare: Floats
 
 
-@inlined
-def _columns(dft: Transform, work: Workspace) -> int:
-    return max(dft.to_x.rows // 2, 1) * work.strip.shape[1]
-
-
 @subroutine
 def analyse_strip(dft: Transform, strip: Pointer, index: int, work: Workspace) -> None:
     width, step = work.strip.shape[1], work.planes.shape[2]
-    size, columns = width * LANES, _columns(dft, work)
+    size, columns = width * LANES, dft.to_x.rows // 2 * width
     if dft.to_x.rows == 0:
         for x in range(2):
             planes = rows_at(work.planes, (2 * index + x) * LANES * step, step)
@@ -56,7 +51,7 @@ def analyse_strip(dft: Transform, strip: Pointer, index: int, work: Workspace) -
 def finish_analysis(dft: Transform, spectrum: Floats, sample: int, work: Workspace) -> None:
     """After every strip of the sample."""
     step = work.planes.shape[2]
-    for j in range(0, _columns(dft, work), LANES):
+    for j in range(0, (dft.to_x.rows // 2 or 1) * work.strip.shape[1], LANES):
         source, target = rows_at(work.planes, j, step), rows_at(work.modes, j, step)
         apply(dft.to_z, source, target, at(work.spare, 0), False)
     for kz in range(len(spectrum)):
@@ -71,7 +66,7 @@ def start_synthesis(dft: Transform, spectrum: Floats, sample: int, work: Workspa
     for kz in range(len(spectrum)):
         own = at(spectrum, (kz * spectrum.shape[1] + sample) * 2 * step)
         copy(at(work.modes, kz * 2 * step), own, 2 * step)
-    for j in range(0, _columns(dft, work), LANES):
+    for j in range(0, (dft.to_x.rows // 2 or 1) * work.strip.shape[1], LANES):
         source, target = rows_at(work.modes, j, step), rows_at(work.planes, j, step)
         apply(dft.from_z, source, target, at(work.spare, 0), False)
     for i in range(dft.from_z.rows * step, work.planes.size, LANES):
@@ -81,7 +76,7 @@ def start_synthesis(dft: Transform, spectrum: Floats, sample: int, work: Workspa
 @subroutine
 def synthesise_strip(dft: Transform, strip: Pointer, index: int, work: Workspace) -> None:
     width, step = work.strip.shape[1], work.planes.shape[2]
-    size, columns = width * LANES, _columns(dft, work)
+    size, columns = width * LANES, dft.to_x.rows // 2 * width
     if dft.to_x.rows == 0:
         for x in range(2):
             planes = rows_at(work.planes, (2 * index + x) * LANES * step, step)

@@ -42,7 +42,7 @@ class Unfusable(Exception):
 def links(
     lift: nn.Module, rest: Sequence[nn.Module], shape: tuple[int, ...], width: int
 ) -> list[Link]:
-    """The steps that lift `width` channels on a grid of this `shape`, pad them, and run the `rest`."""
+    """The steps that lift `width` channels of this `shape`, pad them, and run the `rest`."""
     for module in (inner for outer in (lift, *rest) for inner in outer.modules()):
         hooks = (
             module._forward_hooks,

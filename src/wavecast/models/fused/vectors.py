@@ -153,18 +153,9 @@ def _add_paired_product(builder: Any, total: Any, left: Any, right: Any) -> Any:
 
 def _tile_operation(add_product: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        rows = builder.extract_value(values[3], 0)
-        # The last rows take a shorter tile: widths such as 32 and 64 are no multiples of TILE.
-        for least, most in ((0, 4), (4, 8), (8, 2**31)):
-            above = builder.icmp_signed(">", rows, rows.type(least))
-            within = builder.icmp_signed("<=", rows, rows.type(most))
-            with builder.if_then(builder.and_(above, within)):
-                write(builder, values, min(most, TILE))
-
-    def write(builder: Any, values: Any, height: int) -> None:
         *operands, (rows, depth, add) = (cgutils.unpack_tuple(builder, value) for value in values)
         (target, target_step), (left, left_step), (right, right_step) = operands
-        sums = [cgutils.alloca_once_value(builder, _all(_REALS, 0)) for _ in range(height)]
+        sums = [cgutils.alloca_once_value(builder, _all(_REALS, 0)) for _ in range(TILE)]
         with cgutils.for_range(builder, depth) as loop:
             vector = builder.load(_address(builder, right, loop.index, right_step), align=1)
             factors = builder.gep(left, [builder.mul(loop.index, left_step)])
