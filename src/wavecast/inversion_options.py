@@ -10,6 +10,8 @@ NOISE = 0.01
 # Thirty times tighter than an inversion's at that noise, so the data come from a finer mesh.
 DATA_TOLERANCE = 1e-4
 TIGHTEST_TOLERANCE = 3e-4
+# A final misfit of so many times the noise is no fit.
+POOR_FIT = 5
 # In m. Errors are scored from the surface down to here.
 DEPTH = 400.0
 

@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+import xarray as xr
 
 from wavecast import Estimate, invert
 from wavecast.cli import main
@@ -40,7 +41,9 @@ def test_the_command_gives_the_functions_estimate(small_survey, folder, capsys):
         ("survey.npz --out e.npy", "ends in .npz"),
         ("absent.npz --out e.npz", "no file absent.npz"),
         ("survey.npz --out e.npz --sample 1", "no data set"),
-        ("survey.npz --out e.npz --forward nowhere", "no model.safetensors in nowhere"),
+        ("survey.npz --out e.npz --forward nowhere", "must be solver, born or"),
+        ("survey.npz --out e.npz --lengths 100,50", "not metres"),
+        ("survey.npz --out e.npz --speed-range 1.5,5", "looks like km/s"),
     ],
 )
 def test_bad_input_ends_with_a_line_and_loses_nothing(folder, arguments, message):
@@ -48,6 +51,14 @@ def test_bad_input_ends_with_a_line_and_loses_nothing(folder, arguments, message
     with pytest.raises(SystemExit, match=message):
         main(["invert", *arguments.split()])
     assert [path.read_bytes() for path in folder.iterdir()] == [before]
+
+
+def test_a_start_that_states_another_spacing_is_refused(folder):
+    xr.DataArray(
+        np.full((17, 21), 3000.0), {"z": 50 * np.arange(17), "x": 50 * np.arange(21)}, name="speed"
+    ).to_netcdf("start.nc")
+    with pytest.raises(SystemExit, match="50 by 50 m apart, but the data's grid has 20 by 20"):
+        main(["invert", "survey.npz", "--out", "e.npz", "--start", "start.nc"])
 
 
 def test_help_imports_no_numerics():

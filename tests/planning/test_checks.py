@@ -2,6 +2,7 @@ import pytest
 
 from wavecast.config import ConfigError
 from wavecast.planning.checks import checked_config
+from wavecast.planning.paper import activation_of
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,8 @@ from wavecast.planning.checks import checked_config
         ("models: {fno: {widht: 8}}", ["models.fno.widht", "Did you mean width?"]),
         ("models: {fno: {width: -1}}", ["models.fno.width", "at least 2"]),
         ("models: {fno: {out_channels: 3}}", ["models.fno.out_channels is not a setting"]),
+        ("models: {sfno_eps_v2: {initialisation: identity, activation: relu}}", ["sfno_eps_v2: "]),
+        ("models: {fno: {model: bfno}}", ["models.fno does not fit datasets.15hz"]),
         ("models: {wide: {width: 64}}", ["models.wide needs a key `model`", "sfno_eps_v2"]),
         ("models: {wide: {model: sfn}}", ["models.wide.model is sfn", "Did you mean sfno?"]),
     ],
@@ -46,3 +49,11 @@ def test_settings_that_cannot_work_together_are_refused(raw_config, change, frag
 def test_a_model_that_does_not_run_need_not_fit_the_grid(raw_config):
     config = checked_config(raw_config("models: {huge: {model: fno, modes: 99}}"))
     assert config.architecture("huge") == "fno"
+
+
+@pytest.mark.parametrize(
+    "setting", ["initialisation: identity", "update: bregman, activation: softplus"]
+)
+def test_a_bregman_setting_makes_a_model_none_of_the_papers(raw_config, setting):
+    config = checked_config(raw_config(f"models: {{fno: {{{setting}}}}}"))
+    assert (activation_of(config, "fno"), activation_of(config, "sfno")) == (None, "gelu")

@@ -3,6 +3,8 @@
 import os
 import sys
 from argparse import ArgumentTypeError
+from contextlib import suppress
+from math import isclose
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +12,6 @@ from wavecast import inversion_options as usual
 
 if TYPE_CHECKING:
     from wavecast.inversion.estimate import Estimate, Step
-
-# A final misfit of so many times the noise is no fit.
-POOR_FIT = 5
 
 
 def add_to(commands: Any) -> None:
@@ -59,12 +58,7 @@ def run(
     from wavecast.inversion.observations import Observations
 
     survey = Observations.load(data, sample)
-    try:
-        first: Any = float(start)
-    except ValueError:
-        from wavecast.velocity import read_velocity
-
-        first = read_velocity(start, spacing=survey.spacing).values
+    first = _start(start, survey.spacing)
     from wavecast.inversion.recovery import invert
 
     estimate = invert(survey, start=first, watcher=_Progress(), **settings)
@@ -74,7 +68,23 @@ def run(
         from wavecast.report.figures.inversions import plot_inversions
 
         label = f"{estimate.method}, {estimate.forward}"
-        plot_inversions({label: estimate}, plot.with_suffix(""), title=data.name, note="")
+        title = data.name + (f", sample {sample or 0}" if data.is_dir() else "")
+        plot_inversions({label: estimate}, plot.with_suffix(""), title=title, note="")
+
+
+def _start(given: str, spacing: tuple[float, float]) -> Any:
+    with suppress(ValueError):
+        return float(given)
+    from wavecast.velocity import read_velocity
+
+    model = read_velocity(given, spacing=spacing)
+    stated = model.attrs.get("stated_spacing", spacing)
+    if not all(isclose(*pair, rel_tol=1e-4) for pair in zip(stated, spacing, strict=True)):
+        raise ValueError(
+            f"{given} has nodes {stated[0]:g} by {stated[1]:g} m apart, but the data's grid has "
+            f"{spacing[0]:g} by {spacing[1]:g} m. Resample it."
+        )
+    return model.values
 
 
 def _check_outputs(inputs: list[Path], out: Path, plot: Path | None) -> None:
@@ -110,8 +120,9 @@ def _summarise(estimate: "Estimate") -> None:
     print(f"Misfit after {estimate.seconds:.0f} s: {misfits}. The noise is {estimate.noise:g}.")
     if estimate.truth is not None:
         before, after, _ = estimate.scores()
-        print(f"Error in the top {usual.DEPTH:g} m: {after:.0f} m/s, from {before:.0f} m/s.")
-    if estimate.misfits.max() > POOR_FIT * estimate.noise:
+        depth = min(usual.DEPTH, estimate.spacing[1] * (len(estimate.speed) - 1))
+        print(f"Error in the top {depth:g} m: {after:.0f} m/s, from {before:.0f} m/s.")
+    if not estimate.fits:
         print(
             "The estimate does not explain the data, so do not trust it. Try more iterations or "
             "members, lower frequencies, another start or a better forward map. Check that the "

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wavecast.inversion.arrays import load_arrays, save_arrays
-from wavecast.inversion_options import DEPTH
+from wavecast.inversion_options import DEPTH, POOR_FIT
 
 
 class Step(NamedTuple):
@@ -60,6 +60,11 @@ class Estimate:
     forward: str
     spread: NDArray[np.floating] | None = None  # of the members about `speed`, if there are any
     truth: NDArray[np.floating] | None = None
+
+    @property
+    def fits(self) -> bool:
+        """Whether the estimate explains the data. If not, neither it nor its spread is sound."""
+        return bool(self.misfits.max() <= POOR_FIT * self.noise)
 
     def scores(self, depth: float = DEPTH) -> Scores:
         rows = int(depth / self.spacing[1] + 1e-9) + 1

@@ -1,7 +1,6 @@
 """How far a speed's pressures are from the data, through the solver or a surrogate."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,10 +10,8 @@ from torch import Tensor
 
 from wavecast.inversion.observations import Observations, noise_deviation
 from wavecast.inversion_options import TIGHTEST_TOLERANCE, solver_tolerance
-from wavecast.prediction import Surrogate, load
+from wavecast.prediction import Surrogate
 from wavecast.solvers import solve
-
-type Forward = str | os.PathLike[str] | Surrogate
 
 # Pressures of one call, which bounds an ensemble's memory.
 VALUES_AT_ONCE = 2**20
@@ -61,13 +58,13 @@ def solver_misfits(data: Observations, frequencies: Sequence[float]) -> list[Mis
 
 
 def surrogate_misfits(
-    forward: Forward, data: Observations, exact: list[Misfit], draws: Tensor, *, strict: bool
+    surrogate: Surrogate, data: Observations, exact: list[Misfit], draws: Tensor, *, strict: bool
 ) -> list[Misfit]:
     """A surrogate's own error counts as noise. It is measured on `draws` from the prior.
 
     Unless `strict`, frequencies that the surrogate refuses are left out.
     """
-    surrogate = forward if isinstance(forward, Surrogate) else load(forward)
+    forward = surrogate.record["model"]
     if surrogate.task.real_part:
         raise ValueError(f"{forward} learned only the pressure's real part, and cannot invert.")
     misfits: list[Misfit] = []

@@ -54,6 +54,10 @@ class Observations:
         self.extent = (nx - 1) * dx, (nz - 1) * dz
         self.sources = survey.checked_sources(sources, self.extent)
         self.receivers = survey.checked_positions(receivers, "receivers", self.extent)
+        if not self.receivers[:, 1].any():
+            raise ValueError(
+                "All receivers are on the free surface, where pressure is zero. Give their depth."
+            )
         self.noise = checked_noise(noise)
         self.truth = None if truth is None else self.on_the_grid(truth, "truth")
         hertz = checked_frequencies(frequencies)

@@ -11,6 +11,7 @@ from torch import Tensor
 from wavecast.fields import sample_speeds
 from wavecast.fields.matern import Matern, mix, spectra
 from wavecast.fields.speeds import LENGTH_FACTORS
+from wavecast.survey import SLOWEST_SPEED
 
 # Estimates may pass the ends of the prior's range by these factors, so that both can be reached.
 MARGINS = (0.85, 1.1)
@@ -19,6 +20,8 @@ PADDING = 3.0
 # The modes that are left out hold this share of the variance.
 NEGLECTED = 2e-3
 RANGE_SAMPLES = 16
+# In sides of the domain. A prior with longer lengths allows little more than a constant.
+LONGEST = 5.0
 
 
 class Prior:
@@ -48,6 +51,15 @@ class Prior:
             .std(axis=(1, 2))
             .mean()
         )
+        if max(lengths) > LONGEST:
+            raise ValueError(
+                f"lengths are {tuple(lengths)}, but are fractions of each side, not metres, and at "
+                f"most {LONGEST:g}: 0.1 is a tenth of the side."
+            )
+        if speed_range[0] < SLOWEST_SPEED:
+            raise ValueError(
+                f"speed_range is {tuple(speed_range)}, which looks like km/s. Give m/s."
+            )
         self.limits = low, high = speed_range[0] * MARGINS[0], speed_range[1] * MARGINS[1]
         if not speed_range[0] <= start.min() <= start.max() <= speed_range[1]:
             worst = start.min() if start.min() < speed_range[0] else start.max()

@@ -15,13 +15,15 @@ from wavecast.arguments import checked_whole, choices
 from wavecast.inversion.estimate import Estimate, History, Step
 from wavecast.inversion.kalman import kalman
 from wavecast.inversion.lbfgs import lbfgs
-from wavecast.inversion.misfit import Forward, solver_misfits, surrogate_misfits
+from wavecast.inversion.misfit import solver_misfits, surrogate_misfits
 from wavecast.inversion.observations import Observations, checked_frequencies
 from wavecast.inversion.prior import Prior, normals
-from wavecast.prediction import InaccurateWarning, Surrogate
+from wavecast.prediction import SHIPPED, InaccurateWarning, Surrogate, load
 from wavecast.seeds import seed_sequence
 from wavecast.solvers import memory
 from wavecast.solvers.helmholtz import default_threads
+
+type Forward = str | os.PathLike[str] | Surrogate
 
 # Draws from the prior on which a surrogate's error is measured.
 ERROR_DRAWS = 4
@@ -73,20 +75,23 @@ def invert(
     law: dict[str, Any] = {"lengths": lengths, "smoothness": smoothness, "speed_range": speed_range}
     prior = Prior(start, convention=convention, **law)
 
-    history, by_solver = History(watcher), forward == usual.SOLVER
+    surrogate = _surrogate(forward)
+    history = History(watcher)
     misfits = exact = solver_misfits(data, hertz)
     # A surrogate may doubt itself at the wild speeds on the way. The solver checks the last one.
     with warnings.catch_warnings(action="ignore", category=InaccurateWarning), torch.no_grad():
-        if not by_solver:
+        if surrogate:
             draws = prior.speeds(prior.field(normals(rng, ERROR_DRAWS, prior.size)))
-            misfits = surrogate_misfits(forward, data, exact, draws, strict=frequencies is not None)
+            misfits = surrogate_misfits(
+                surrogate, data, exact, draws, strict=frequencies is not None
+            )
         job = misfits, prior, history, rng
         spread: torch.Tensor | None
         if method == "kalman":
             speed, spread = kalman(*job, iterations=iterations, members=members)
         else:
             # A surrogate spreads each call over the cores; the solver takes one for a medium.
-            workers = min(default_threads(), members) if by_solver else 1
+            workers = 1 if surrogate else min(default_threads(), members)
             speed, spread = lbfgs(*job, iterations=iterations, members=members, workers=workers)
     used = [misfit.frequency for misfit in misfits]
     checks = [misfit for misfit in exact if misfit.frequency in used]
@@ -100,10 +105,18 @@ def invert(
         history=np.array(history.steps).reshape(-1, len(Step._fields)),
         seconds=history.seconds,
         method=method,
-        forward=forward.record["model"] if isinstance(forward, Surrogate) else Path(forward).name,
+        forward=surrogate.record["model"] if surrogate else usual.SOLVER,
         spread=None if spread is None else spread.numpy(),
         truth=data.truth,
     )
+
+
+def _surrogate(forward: Forward) -> Surrogate | None:
+    if isinstance(forward, Surrogate):
+        return forward
+    if forward not in (usual.SOLVER, *SHIPPED) and not Path(forward).expanduser().exists():
+        raise ValueError(f"forward is {forward}, but must be solver, born or a run's folder.")
+    return None if forward == usual.SOLVER else load(forward)
 
 
 def _among(recorded: list[float], chosen: Sequence[float] | None) -> list[float]:

@@ -74,11 +74,14 @@ def _models(config: Config) -> Iterator[str]:
                 yield f"models.{name} needs a key `model` that names its architecture. {advice}"
             continue
         known = [key for key in MODELS[architecture].defaults if key not in SET_BY_THE_DATA]
+        faults: list[str] = []
         for key, value in settings.items():
             if key in known:
-                yield from refusal(
+                faults += refusal(
                     f"models.{name}.{key}: ", model_settings, architecture, **{key: value}
                 )
             else:
                 advice = choices(key, [*known, *type(entry).model_fields])
-                yield f"models.{name}.{key} is not a setting of {architecture}. {advice}"
+                faults += [f"models.{name}.{key} is not a setting of {architecture}. {advice}"]
+        # Settings that are each valid may still not go together.
+        yield from faults or refusal(f"models.{name}: ", model_settings, architecture, **settings)

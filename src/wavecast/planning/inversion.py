@@ -9,6 +9,7 @@ from wavecast.config.families import MaternFamily
 from wavecast.datasets.shards import shard_names
 from wavecast.inversion_options import SOLVER, solver_tolerance
 from wavecast.planning.exhibits import Exhibit
+from wavecast.planning.paper import reduction_note
 from wavecast.planning.plan import Plan, Run, Settings, with_code
 
 TABLE = "tables/inversion"
@@ -91,6 +92,10 @@ def inversions(plan: Plan) -> Settings:
         for method in wanted.methods
         if (given := getattr(wanted, method)) != (usual := type(given)())
     ]
+    for experiment in (plan.config.experiments[name] for name in plan.config.run):
+        is_used = experiment.dataset == wanted.dataset and {*experiment.models} & {*wanted.forwards}
+        if is_used and (reduced := reduction_note(plan.config, experiment)):
+            short.append(f"Surrogates: {reduced}")
     return with_code(
         "inversions",
         labels=[f"{METHOD_LABELS[method]}, {forward}" for method, forward in trials(plan.config)],
@@ -106,12 +111,13 @@ def exhibits(config: Config) -> list[Exhibit]:
         "Wave speeds recovered from noisy surveys, whose data were solved more finely than the "
         "inversions solve. The ratio is the error over that of the constant start. A spread far "
         "below the error shows an overconfident ensemble. Times are on the clock, for all members "
-        f"together, on up to {config.compute.train_threads} threads and beside any other jobs."
+        "together, on at most compute.train_threads cores and beside any other jobs."
     )
     figure = (
         "The true speed, and each inversion's estimate, absolute error and spread. Errors are "
         "scored above the dashed line. The curves are the forward map's misfit at the newest "
-        "frequency: the estimate's for L-BFGS, and the members' root mean square for Kalman."
+        "frequency: the estimate's for L-BFGS, and the members' root mean square for Kalman. "
+        "Stars are the final estimate's misfits by the solver."
     )
     return [
         Exhibit(TABLE, "inversion", "Inversions", table, "Remark 6.1"),

@@ -69,6 +69,9 @@ def activation_of(config: Config, model: str) -> str | None:
     Its code gives the MLPs the Fourier layers' activation, but keeps their GELU under the identity.
     """
     settings = model_settings(config.architecture(model), **config.models[model].settings)
+    usual = model_settings(config.architecture(model))
+    if any(settings.get(key) != usual.get(key) for key in ("update", "initialisation")):
+        return None
     activation = settings.get("activation")
     in_mlps = "gelu" if activation == "identity" else activation
     return activation if settings.get("mlp_activation", in_mlps) == in_mlps else None

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wavecast.inversion.estimate import Estimate
+from wavecast.inversion_options import POOR_FIT
 from wavecast.report.markup import TextTable
 from wavecast.report.table_files import ABSENT, write_table
 
@@ -35,6 +36,7 @@ def write_inversion_table(
             "error_ratio": scores.error / scores.start_error,
             "misfit": estimate.misfits[-1],
             "seconds": estimate.seconds,
+            "fits": estimate.fits,
         }
         for label, estimates in trials.items()
         for sample, estimate in enumerate(estimates)
@@ -44,15 +46,17 @@ def write_inversion_table(
             str(label),
             own["frequencies"].iloc[0].replace(" ", ", "),
             *(_text(own[column].mean(), form) for column, (_, form) in COLUMNS.items()),
+            f"{own['fits'].sum()} of {len(own)}",
         ]
         for label, own in values.groupby("label", sort=False)
     ]
-    headings = ["Hz", *(heading for heading, _ in COLUMNS.values())]
+    headings = ["Hz", *(heading for heading, _ in COLUMNS.values()), "Fit"]
     caption = (
         f"Inversions: means over the test surveys ({values['sample'].nunique()}). Errors and "
         f"spreads are root mean squares in the top {depth:g} m. The misfit is relative, at the "
         f"highest frequency, and always by the solver; the noise is "
-        f"{next(iter(trials.values()))[0].noise:g}."
+        f"{next(iter(trials.values()))[0].noise:g}. Fit counts the estimates with no misfit "
+        f"above {POOR_FIT} times that. Do not trust the others."
     )
     groups = [(heading, [heading]) for heading in headings]
     table = TextTable(caption, note, "Method, forward map", groups, rows, [])

@@ -16,7 +16,6 @@ from wavecast.solvers import transfers
 from wavecast.solvers.banded import map_axes, padded_grids
 from wavecast.solvers.correction import REFINEMENTS, solve_checked
 from wavecast.solvers.correlation import add_element_products, add_products
-from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.near_correlation import add_near_products
 from wavecast.solvers.substitution import substitute_many
 from wavecast.solvers.sweeps import Pressures, Solved, Sweep
@@ -79,7 +78,7 @@ def _add_each(
         fields.reshape(len(fields), 2, -1).T[shared.mesh.edge_places]
         for fields in (solved.fields, adjoints)
     )
-    _add_sides(shared, *on_sides, total=total)
+    _add_sides(shared.quadrature.edge_basis, *on_sides, total=total)
     patches = group.loads.empty(loads.dtype)
     transfers.add_to_patches(adjoints, np.arange(shared.mesh.z.slots), group.loads.places, patches)
     return patches
@@ -94,10 +93,11 @@ def _add_all(
     way, strip = group.reversible_route, group.strip
     adjoints = aligned_zeros(values.shape, values.dtype)
     transfers.scatter_fields(loads, way.wanted, adjoints)
-    substitute_many(sweep.factors, way, adjoints)
+    substitute_many(sweep.factors, way._replace(upward=way.returning), adjoints)
     add_element_products(sweep.factors, way, values, adjoints, total.weights)
-    rows = way.row_of[shared.mesh.edge_places]
-    _add_sides(shared, values[rows], adjoints[rows], total=total)
+    rows = way.row_of[shared.mesh.edge_unknowns]
+    basis = shared.quadrature.edge_basis[:, shared.mesh.edge_slots]
+    _add_sides(basis, values[rows], adjoints[rows], total=total)
 
     detail = np.multiply(loads, strip.operators.probe_inverse, out=loads)
     in_strip = aligned_zeros((len(strip.node_rows), total.weights.shape[1]), values.dtype)
@@ -109,9 +109,8 @@ def _add_all(
     return patches
 
 
-def _add_sides(shared: Discretisation, *pair: NDArray[Any], total: _Sensitivities) -> None:
+def _add_sides(basis: NDArray[Any], *pair: NDArray[Any], total: _Sensitivities) -> None:
     """From the fields and the adjoints, each (absorbing edges, slots, 2, sources)."""
-    basis = shared.quadrature.edge_basis
     field, adjoint = (
         (basis @ values.reshape(*values.shape[:2], -1)).reshape(len(total.side_weights), 2, -1)
         for values in pair

@@ -55,7 +55,7 @@ def add_element_products(
     solved = solved[factors.tree.fronts[:, d.ELEMENT] >= 0]
     pairs = padded_grids(tables.x_pairs[:-2, : tables.pairs].T, total.dtype)
     rows = max(size, 2 * fields.shape[2], tables.pairs, pairs.shape[1]) + TILE
-    scratch = aligned_zeros((3, rows, padded(rows)), total.dtype)
+    scratch = aligned_zeros((4, rows, padded(rows)), total.dtype)
     _add_elements(factors, solved, way.row_of, fields, adjoints, pairs, scratch, total)
 
 
@@ -74,6 +74,7 @@ def _add_elements(
     size, pivots = tables.unknowns.shape[1], tables.pivots
     a = View(at(scratch, 0), width, 1, 0)
     b, c = corner(a, scratch.shape[1], 0), corner(a, 2 * scratch.shape[1], 0)
+    upper = corner(a, 3 * scratch.shape[1], 0)
     for element in range(len(solved)):
         first = 0 if solved[element] else pivots
         known = size - first
@@ -86,7 +87,11 @@ def _add_elements(
         set_product(corner(c, first, 0), a, b, known, known, 2 * count)
         if first:
             group, lane = divmod(element, lanes(a.data))
-            upper = lane_view(at(factors.element_rows, 0), tables, group, lane)
+            # Among the factors, each number of an element has a cache line to itself.
+            stored = lane_view(at(factors.element_rows, 0), tables, group, lane)
+            for i in range(pivots):
+                for j in range(i, size):
+                    upper.data[i * width + j] = stored.data[i * stored.row + j * stored.column]
             _extend(c, upper, size, pivots, known)
             for j in range(known):
                 for i in range(size):

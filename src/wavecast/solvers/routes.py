@@ -16,6 +16,7 @@ class Route(NamedTuple):
     rows: int
     loaded: Indices  # rows of (source, place in its load, row)
     wanted: Indices  # rows of (place among the wanted, row)
+    returning: Indices  # `upward` for loads at the wanted places, if the route is reversible
 
 
 def route(
@@ -36,9 +37,9 @@ def route(
         return d.with_ancestors(fronts[:, d.PARENT], homes > 0)
 
     upward, downward = above(loaded), above(wanted)
+    returning = np.flatnonzero(downward)
     if reversible:
-        upward |= downward
-        downward = upward | (fronts[:, d.ELEMENT] < 0) & (fronts[:, d.PIVOTS] > 0)
+        downward |= upward | (fronts[:, d.ELEMENT] < 0) & (fronts[:, d.PIVOTS] > 0)
     used = np.zeros(grid_size, bool)
     used[unknown[(upward | downward)[front]]] = True
     descending = np.flatnonzero(downward)[::-1].copy()
@@ -51,4 +52,5 @@ def route(
         int(used.sum()) + 1,
         np.column_stack([*np.nonzero(load_rows), load_rows[load_rows > 0]]),
         np.column_stack([*np.nonzero(wanted_rows), wanted_rows[wanted_rows > 0]]),
+        returning,
     )

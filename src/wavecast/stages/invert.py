@@ -4,8 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wavecast.inversion.misfit import Forward
-from wavecast.inversion.recovery import invert
+from wavecast.inversion.recovery import Forward, invert
 from wavecast.prediction import load
 from wavecast.stages.weights import require_current
 

@@ -49,10 +49,12 @@ def measure(
     if has_diverged or not isinstance(model, FourierOperator):
         return found
     shape = points.shape[2], points.shape[3]
+    if (upper := log10_upper_bound(model, shape)) is None:  # layers that the theory does not know
+        return found
     examples = read_all(task, store, [name], device, min(settings["samples"], seen))
     misses = as_vectors(model_outputs(model, examples) - examples.targets)
     return found | {
         "training_risk": torch.linalg.vector_norm(misses, dim=1).mean().item(),
-        "log10_upper": log10_upper_bound(model, shape),
+        "log10_upper": upper,
         "constants": asdict(constants_of(model, shape)),
     }

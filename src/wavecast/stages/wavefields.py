@@ -23,6 +23,7 @@ def run(settings: dict[str, Any], *, examples: Path, files: list[Path]) -> None:
             extent=survey["extent"],
             sources=survey["sources"][:1],
             test_set=settings["test_set"],
+            frequency=survey["frequency"],
             imaginary=settings["imaginary"],
             note=settings["note"],
         )

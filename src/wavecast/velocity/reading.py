@@ -88,6 +88,7 @@ def read_velocity(
             file=sys.stderr,
         )
     about = {"source": str(path), "format": format, "spacing": steps, "assumed": assumed}
+    about |= {} if stored.spacing is None else {"stated_spacing": stored.spacing}
     return xr.DataArray(
         speed,
         {

@@ -30,6 +30,8 @@ def test_models_keep_their_colours_and_share_none(sample_errors):
     )
     assert alone["sFNO"] == together["sFNO"]
     assert len(set(together.values())) == 9
+    ablated = colours(labelled(sample_errors(["sfno"]).assign(variant="sfno-relu")))
+    assert ablated == {"sFNO (relu)": alone["sFNO"]}
 
 
 @pytest.mark.parametrize(

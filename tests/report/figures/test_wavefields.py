@@ -3,7 +3,12 @@ import pytest
 
 from wavecast.report.figures.wavefields import plot_wavefields
 
-SETTINGS = {"extent": (2000.0, 1000.0), "test_set": "family_3", "note": "Reduced run"}
+SETTINGS = {
+    "frequency": 15,
+    "extent": (2000.0, 1000.0),
+    "test_set": "family_3",
+    "note": "Reduced run",
+}
 
 
 @pytest.fixture

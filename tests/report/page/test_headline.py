@@ -39,3 +39,8 @@ def test_the_papers_families_are_averaged_apart_from_ours():
 def test_a_failed_model_is_never_the_best():
     shown = headline(summary(("test", "FNO", np.nan, np.nan)), "")
     assert (shown.finding, shown.marks) == ("Test split: no model has a finite error.", [{}])
+
+
+def test_models_that_learned_nothing_are_not_ranked():
+    shown = headline(summary(("test", "FNO", 1.04, 0.2), ("test", "sFNO", 1.2, 0.1)), "")
+    assert shown.finding == "Test split: no model errs by under 0.75, so none is ranked."

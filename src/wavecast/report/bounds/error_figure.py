@@ -36,9 +36,9 @@ def plot_error_against_distance(
             key[f"{label}{_rank_correlation(own)}"] = line
         if len(floors := test_sets["floor"].dropna()):
             key["Floor: training against training"] = panels[0].axvspan(
-                0, floors.min(), color=FLOOR_COLOUR, lw=0, zorder=0
+                0, floors.max(), color=FLOOR_COLOUR, lw=0, zorder=0
             )
-            # Fewer samples have a higher floor.
+            # Fewer samples have a higher floor, so each count has its line.
             for floor in floors.unique():
                 panels[0].axvline(floor, color="0.4", lw=0.7)
         for axes, (distance, name) in zip(panels, PANELS.items(), strict=True):

@@ -78,7 +78,11 @@ def saved_figure(
 def colours(runs: pd.DataFrame) -> dict[str, str]:
     """A colour for each label of `labels.labelled`. The package's models always get the same."""
     fixed = dict(zip(MODEL_LABELS.values(), PALETTE, strict=False))
-    labels = runs["label"].cat.categories
+    labels = list(runs["label"].cat.categories)
+    # An ablation's only form of a model, such as "FNO (relu)", takes the model's colour.
+    for model, own in runs.drop_duplicates("label").groupby("model", observed=True)["label"]:
+        if len(own) == 1 and model in MODEL_LABELS:
+            fixed[own.iloc[0]] = fixed.pop(MODEL_LABELS[str(model)])
     unused = [colour for label, colour in fixed.items() if label not in labels]
     spare = cycle(PALETTE[len(fixed) :] + unused)
     return {label: fixed.get(label) or next(spare) for label in labels}

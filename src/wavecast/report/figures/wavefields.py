@@ -30,6 +30,7 @@ def plot_wavefields(
     extent: tuple[float, float],
     sources: ArrayLike = (),
     test_set: str,
+    frequency: float,
     note: str,
     imaginary: bool = False,
 ) -> None:
@@ -42,7 +43,7 @@ def plot_wavefields(
         stem: The path less its suffix; .png and .pdf are added.
         extent: Width and depth of the domain in m.
         sources: Rows of (x, z) in m, marked on the speed.
-        test_set: Named in the title.
+        test_set, frequency: Named in the title.
         note: A sentence shown under the title, such as how the run was reduced.
         imaginary: Whether to show that part of the pressure, and not the real one.
     """
@@ -56,7 +57,7 @@ def plot_wavefields(
 
     page = Panels(2 * len(speed), 1 + len(predictions), extent, group=2)
     with saved_figure(
-        stem, page.size, title=set_label(test_set), note=note, arrange=False
+        stem, page.size, title=f"{set_label(test_set)}, {frequency:g} Hz", note=note, arrange=False
     ) as figure:
         for sample, truth in enumerate(reference):
             top, bottom = 2 * sample, 2 * sample + 1

@@ -9,6 +9,9 @@ from wavecast.report.labels import SPLIT_LABELS, set_label
 from wavecast.report.markup import TextTable
 from wavecast.report.table_files import ABSENT, error_text
 
+# Above this error a model has learned too little for its rank to mean anything.
+LEARNED = 0.75
+
 
 class Headline(NamedTuple):
     finding: str
@@ -76,8 +79,10 @@ def _finding(test_set: str, errors: pd.DataFrame) -> str:
 
     if len(errors) == 1:
         return f"{test_set}: one model was scored, {result(scored)}."
+    if scored["ours"].iloc[0] > LEARNED:
+        return f"{test_set}: no model errs by under {LEARNED:g}, so none is ranked."
     finding = f"{test_set}: the most accurate model is {result(scored)}."
-    compared = scored.dropna(subset="paper")
+    compared = scored[scored["ours"] <= LEARNED].dropna(subset="paper")
     if len(compared) and compared.index[0] != scored.index[0]:
         finding += f" Of those with a published error, it is {result(compared)}."
     return finding
