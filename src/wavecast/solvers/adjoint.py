@@ -15,7 +15,7 @@ from wavecast.simd import aligned_zeros
 from wavecast.solvers import transfers
 from wavecast.solvers.banded import map_axes, padded_grids
 from wavecast.solvers.correction import REFINEMENTS, solve_checked
-from wavecast.solvers.correlation import add_element_products, add_products
+from wavecast.solvers.correlation import ElementProducts, add_products
 from wavecast.solvers.near_correlation import add_near_products
 from wavecast.solvers.substitution import substitute_many
 from wavecast.solvers.sweeps import Pressures, Solved, Sweep
@@ -35,15 +35,20 @@ def speed_gradient(sweep: Sweep, speed: NDArray[np.floating], strengths: Pressur
     if not 0 < largest < np.inf:
         return np.full(speed.shape, 0.0 if largest == 0 else np.nan)
     total = _Sensitivities(*(aligned_zeros(a.shape, a.dtype) for a in sweep.system[:2]))
-    start = 0
-    for solved in sweep.kept or ():
+    start, kept = 0, sweep.kept or []
+    in_one_pass = any(solved.values is not None for solved in kept)
+    elements = ElementProducts(sweep.factors, total.weights) if in_one_pass else None
+    for solved in kept:
         # Scaled, so that single precision neither overflows nor underflows.
         loads = _receiver_loads(solved, strengths[start : start + len(solved.kappa)] / largest)
-        add = _add_each if solved.values is None else _add_all
-        add_near_products(
-            solved.group.loads, solved.kappa, add(sweep, solved, loads, total), *total
-        )
+        if elements and solved.values is not None:
+            patches = _add_all(sweep, solved, solved.values, loads, elements, total)
+        else:
+            patches = _add_each(sweep, solved, loads, total)
+        add_near_products(solved.group.loads, solved.kappa, patches, *total)
         start += len(solved.kappa)
+    if elements:
+        elements.finish()
     return largest * _through_quadrature(sweep, speed, total)
 
 
@@ -85,16 +90,20 @@ def _add_each(
 
 
 def _add_all(
-    sweep: Sweep, solved: Solved, loads: NDArray[Any], total: _Sensitivities
+    sweep: Sweep,
+    solved: Solved,
+    values: NDArray[Any],
+    loads: NDArray[Any],
+    elements: ElementProducts,
+    total: _Sensitivities,
 ) -> NDArray[Any]:
     """As `_add_each`, in one pass for all sources. Only the strip gets the probes' detail."""
-    shared, group, values = sweep.shared, solved.group, solved.values
-    assert values is not None
+    shared, group = sweep.shared, solved.group
     way, strip = group.reversible_route, group.strip
     adjoints = aligned_zeros(values.shape, values.dtype)
     transfers.scatter_fields(loads, way.wanted, adjoints)
     substitute_many(sweep.factors, way._replace(upward=way.returning), adjoints)
-    add_element_products(sweep.factors, way, values, adjoints, total.weights)
+    elements.add(way, values, adjoints)
     rows = way.row_of[shared.mesh.edge_unknowns]
     basis = shared.quadrature.edge_basis[:, shared.mesh.edge_slots]
     _add_sides(basis, values[rows], adjoints[rows], total=total)

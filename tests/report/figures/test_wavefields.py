@@ -37,7 +37,7 @@ def test_panels_are_in_metres_on_shared_scales(fields, drawn, tmp_path):
     assert truth.axes.get_ylim() == (1000, 0)
     assert truth.axes.bbox.width / truth.axes.bbox.height == pytest.approx(2)
     assert medium.axes.lines[0].get_xydata().tolist() == [[610, 10]]
-    assert {"Family 3", "Reduced run", "FNO", "mine"} <= drawn.texts
+    assert {"Family 3, 15 Hz", "Reduced run", "FNO", "mine"} <= drawn.texts
 
 
 def test_mismatched_shapes_are_refused(fields, tmp_path):
