@@ -76,10 +76,11 @@ def measure(run, options, speed, truths):
         row[count, "ms"] = 1e3 * seconds(partial(ask, given)) / len(given)
         if options.get("tolerance", 0) is not None:  # The fixed stages' is autograd's: seconds.
 
-            def gradient(ask=ask):
-                ask(torch.tensor(speed[0], requires_grad=True)).abs().square().sum().backward()
+            def gradient(ask=ask, given=given):
+                for each in given:
+                    ask(torch.tensor(each, requires_grad=True)).abs().square().sum().backward()
 
-            row[count, "gradient ms"] = 1e3 * min(seconds(gradient) for _ in range(2))
+            row[count, "gradient ms"] = 1e3 * min(seconds(gradient) for _ in range(2)) / len(given)
         row[count, "peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     return row
 
