@@ -80,6 +80,7 @@ def test_random_weights_have_the_authors_spread():
 
 def test_batch_norm_sees_the_whole_batch_and_only_the_kernel(randomised, monkeypatch):
     monkeypatch.setattr("wavecast.models.lifted.PIECE_VALUES", 1)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)  # each thread adds to a piece
     model = randomised(build_model("bfno", **SMALL | {"depth": 1}, modes=4, batch_norm=True))
     field, G = torch.randn(5, 1, 16), model.blocks[0].branch
     z = model.lift(field.mT).mT
