@@ -22,6 +22,7 @@ from training_peers import NeuralOperator, Plain, Tunable
 from training_timing import Work, race
 from training_tuning import Settings, peer_job, search
 
+from wavecast.devices import choose_device
 from wavecast.models import MODELS, build_model
 from wavecast.training.examples import Batches, Examples
 from wavecast.training.graphs import WARM_UP_STEPS
@@ -29,7 +30,7 @@ from wavecast.training.loop import Loop
 from wavecast.training.precision import autocast
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
-from wavecast.training.runs import CHECKPOINT, choose_device
+from wavecast.training.runs import CHECKPOINT
 from wavecast.training.steps import model_outputs
 from wavecast.training.streaming import StreamedExamples
 from wavecast.training.tasks import WavefieldTask

@@ -12,7 +12,7 @@ RUN = "run: [survey, helmholtz_15hz]"
 
 def test_the_default_survey_is_the_papers(raw_config):
     dataset = checked_config(raw_config(RUN)).datasets["survey"]
-    np.testing.assert_allclose(dataset.source_positions, [(x, 10) for x in range(0, 1261, 20)])
+    np.testing.assert_allclose(dataset.sources, [(x, 10) for x in range(0, 1261, 20)])
     np.testing.assert_allclose(dataset.receiver_positions, [(x, 30) for x in range(0, 1271, 10)])
 
 

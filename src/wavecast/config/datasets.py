@@ -78,11 +78,6 @@ class Dataset(Section):
     """Whether models learn, and are scored on, the pressure's real part alone."""
 
     @property
-    def source_positions(self) -> NDArray[np.float64]:
-        """Rows of (x, z) in m."""
-        return np.array(self.sources)
-
-    @property
     def receiver_positions(self) -> NDArray[np.float64]:
         """Rows of (x, z) in m, in the order of a source's stored pressure, flattened."""
         return receiver_positions(self.survey())

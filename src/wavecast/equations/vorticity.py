@@ -11,6 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor, fft
 
+from wavecast.devices import choose_device
 from wavecast.equations.initial import gaussian_torus
 from wavecast.equations.settings import MOST_STEPS
 from wavecast.equations.torus import Torus
@@ -34,7 +35,7 @@ def navier_stokes(
     longest_step: float,
     tolerance: float,
 ) -> Iterator[NDArray[np.float32]]:
-    chosen = _device(device)
+    chosen = choose_device(device)
     forcing = published_forcing().to(chosen)
     # A step must also be short against the time in which viscosity damps the forced mode.
     longest_step = min(longest_step, 0.25 / (8 * pi**2 * viscosity))
@@ -107,11 +108,3 @@ def evolve(
         if time in times:
             grids = [_torus(sides[level], start.dtype, start.device) for level in levels]
             yield list(zip(grids, spectra, strict=True))
-
-
-def _device(name: str) -> torch.device:
-    found = torch.cuda.device_count()
-    device = torch.device(("cuda" if found else "cpu") if name == "auto" else name)
-    if device.type == "cuda" and (device.index or 0) >= found:
-        raise ValueError(f"device is {name!r}, but torch finds {found} GPUs. Use auto or cpu.")
-    return device

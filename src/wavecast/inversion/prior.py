@@ -25,7 +25,7 @@ LONGEST = 5.0
 
 
 class Prior:
-    """A Gaussian field about `start`, bent smoothly so that it stays within `limits`.
+    """A Gaussian field about `start`, bent smoothly so that it stays near `speed_range`.
 
     Its deviation is the usual one of a family that stretches each sample to `speed_range`.
     `cells` are its correlation lengths along z and x, in cells.
@@ -60,7 +60,7 @@ class Prior:
             raise ValueError(
                 f"speed_range is {tuple(speed_range)}, which looks like km/s. Give m/s."
             )
-        self.limits = low, high = speed_range[0] * MARGINS[0], speed_range[1] * MARGINS[1]
+        low, high = speed_range[0] * MARGINS[0], speed_range[1] * MARGINS[1]
         if not speed_range[0] <= start.min() <= start.max() <= speed_range[1]:
             worst = start.min() if start.min() < speed_range[0] else start.max()
             raise ValueError(

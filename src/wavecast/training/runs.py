@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from wavecast.devices import choose_device
 from wavecast.models import build_model
 from wavecast.models.operator import Operator
 from wavecast.training.storage import load_tensors
@@ -22,19 +23,6 @@ class TrainedRun(NamedTuple):
     task: Task
     record: dict[str, Any]  # model, settings, task, recipe, samples and fingerprint
     device: torch.device
-
-
-def choose_device(name: str | None = None) -> torch.device:
-    """The named device; by default CUDA when present, else the CPU."""
-    if name is None or name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        device = torch.device(name)
-    except RuntimeError:
-        raise ValueError(f"device is {name!r}, but must be auto, cpu, cuda or cuda:N.") from None
-    if device.type == "cuda" and (device.index or 0) >= (found := torch.cuda.device_count()):
-        raise ValueError(f"device is {name!r}, but torch finds {found} GPUs. Use auto or cpu.")
-    return device
 
 
 def load_run(run: str | os.PathLike[str], device: str | None = None) -> TrainedRun:

@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 import torch
 
+from wavecast.devices import choose_device
 from wavecast.files import atomic_path, discard_partials
 from wavecast.models import build_model, model_settings
 from wavecast.training.checkpoints import Position
@@ -28,7 +29,7 @@ from wavecast.training.history import COLUMNS, Stopwatch, history_row
 from wavecast.training.loop import Loop
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
-from wavecast.training.runs import CHECKPOINT, HISTORY, WEIGHTS, choose_device
+from wavecast.training.runs import CHECKPOINT, HISTORY, WEIGHTS
 from wavecast.training.storage import save_tensors
 from wavecast.training.streaming import StreamedExamples, fits, require_disk
 from wavecast.training.tasks import Task
