@@ -157,6 +157,10 @@ models:
   sfno_eps_v1-leaky_relu: {model: sfno_eps_v1, activation: leaky_relu, mlp_activation: leaky_relu}
   sfno_eps_v2-leaky_relu: {model: sfno_eps_v2, activation: leaky_relu, mlp_activation: leaky_relu}
   hyperneural: {width: 36, modes: 12, depth: 4}
+  # In neither paper: the second one's layer in the first one's models. The control starts at random.
+  fno-bregman: {model: fno, update: bregman}
+  fno-bregman_random: {model: fno, update: bregman, initialisation: random}
+  sfno_eps_v2-bregman: {model: sfno_eps_v2, update: bregman}
   # The rest are not the paper's. born has few weights, so it takes few samples and large steps.
   born:
     training:
