@@ -1,14 +1,18 @@
 # yaml-language-server: $schema=schema.json
 #
-# The experiments of Lara Benitez et al., J. Comput. Phys. 2024, at full size.
+# The experiments of Lara Benitez et al., J. Comput. Phys. 2024, and the sweeps of "A Bregman
+# proximal viewpoint on neural operators", at full size.
 # A preset given with --configfile overrides these keys; docs/configuration.md explains each.
 
 study: paper
-# A preset inherits neither list: by default it runs helmholtz_15hz, and no analysis.
+# A preset inherits none of these lists: if it names nothing to run, it runs helmholtz_15hz.
 run:
   [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
    ablation_identity, ablation_relu, ablation_leaky_relu, survey]
 analyses: [landscapes, bounds, inversion]
+run_sweeps:
+  [bregman_table_2, bregman_table_3, bregman_table_4, bregman_table_5, bregman_table_6,
+   bregman_table_7, bregman_table_8, bregman_rollout, bregman_control]
 
 experiments:
   helmholtz_15hz:
@@ -187,6 +191,30 @@ models:
   born_untrained: {model: born, training: {epochs: 0}}
   mean_field: {training: {epochs: 0}}
 
+  # For sweeps, which set the depth. Widths and modes follow the data's dimensions.
+  fno_plain: {}
+  bfno: {}
+  resfno: {}
+  wno: &wavelet {learning_rates: [1.0e-5, 3.16e-5, 1.0e-4, 3.16e-4]}
+  bwno: *wavelet
+  ffno: &factorised
+    learning_rates: [1.0e-4, 3.16e-4, 1.0e-3, 3.16e-3, 1.0e-2]
+    training: {batch_size: 16, patience: 250}
+  bffno: *factorised
+  ffno-base: # the recipe of Tran et al.; 8 epochs are their 500 steps
+    model: ffno
+    normalise: true
+    input_noise: 0.01
+    learning_rates: [2.5e-3]
+    training:
+      {batch_size: 16, patience: 250, weight_decay: 1.0e-4, warmup_epochs: 8, cosine_epochs: 1992}
+  bfno-relu: {model: bfno, activation: squareplus} # what the authors' code calls ReLU
+  fno_plain-batch_norm: {model: fno_plain, batch_norm: true}
+  bfno-batch_norm: {model: bfno, batch_norm: true}
+  # Not the paper's: each layer with the other's start.
+  fno_plain-identity_start: {model: fno_plain, initialisation: identity}
+  bfno-random_start: {model: bfno, initialisation: random}
+
 training:
   epochs: 100
   batch_size: 50
@@ -224,6 +252,100 @@ inversion:
   start: 3250 # m/s
   methods: [lbfgs, kalman]
   forwards: [solver, born, hyperneural]
+
+sweeps:
+  bregman_table_2:
+    title: FNO and BFNO on all seven equations
+    published: 2
+    datasets:
+      [advection_1d, burgers_1d_nu1e-3, burgers_1d_nu1e-1, ns_1d, ns_2d_nu1e-3, ns_2d_nu1e-4,
+       darcy_2d]
+    models: [fno_plain, bfno]
+    depths: [4, 8, 16]
+    figures: [samples, softplus]
+  bregman_table_3:
+    title: FNO and BFNO with up to 64 layers
+    published: 3
+    datasets: [burgers_1d_nu1e-3, ns_1d, darcy_2d]
+    models: [fno_plain, bfno]
+    depths: [4, 8, 16, 32, 64]
+    figures: [depth, weights]
+  bregman_table_4:
+    title: Wavelet operators
+    published: 4
+    datasets: [advection_1d, burgers_1d_nu1e-3, ns_1d]
+    models: [wno, bwno]
+    depths: [4, 8, 16, 32, 64]
+  bregman_table_5:
+    title: Errors on the boundary and by wavenumber
+    published: 5
+    datasets: [advection_1d, burgers_1d_nu1e-3, ns_2d_nu1e-3]
+    models: [fno_plain, bfno]
+    depths: [4, 8, 16]
+    metrics: [rel_l2, brmse, frmse_low, frmse_mid, frmse_high]
+  bregman_table_6:
+    title: Residual and factorised operators
+    published: 6
+    datasets: [ns_2d_nu1e-4]
+    models: [fno_plain, resfno, bfno, ffno, ffno-base, bffno]
+    depths: [4, 8, 16]
+    splits: [train, test]
+  bregman_table_7:
+    title: BFNO's activation
+    published: 7
+    datasets: [ns_2d_nu1e-4]
+    models: [fno_plain, bfno, bfno-relu]
+    depths: [4, 8, 16]
+  bregman_table_8:
+    title: Batch normalisation
+    published: 8
+    datasets: [ns_2d_nu1e-4]
+    models: [fno_plain, fno_plain-batch_norm, bfno, bfno-batch_norm]
+    depths: [4, 8, 16]
+  bregman_rollout: # The paper does not give the depth.
+    title: Burgers' equation, a step at a time
+    datasets: [burgers_1d_steps]
+    models: [fno_plain, bfno]
+    depths: [8]
+    figures: [rollout]
+  bregman_control: # not the paper's
+    title: The layer apart from its start
+    datasets: [burgers_1d_nu1e-3]
+    models: [fno_plain, fno_plain-identity_start, bfno-random_start, bfno]
+    depths: [4, 16, 64]
+    figures: [depth]
+
+field_datasets:
+  advection_1d: {times: [0, 2], samples: &on_a_line {train: 8000, validation: 1000, test: 1000}}
+  burgers_1d_nu1e-3: {times: [0, 2], samples: *on_a_line}
+  burgers_1d_steps:
+    equation: burgers_1d_nu1e-3
+    times: [0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2]
+    samples: *on_a_line
+  burgers_1d_nu1e-1: {times: [0, 1], samples: *on_a_line}
+  # The paper pads this one, but does not say by how much.
+  ns_1d: {variable: velocity, times: [0.1, 0.15], padding: 32, samples: *on_a_line}
+  ns_2d_nu1e-3:
+    times: [10, 50]
+    samples: &on_a_plane {train: 1000, validation: 1000, test: 1000}
+    training: &small_batches {batch_size: 32}
+  ns_2d_nu1e-4: {times: [10, 20], samples: *on_a_plane, training: *small_batches}
+  darcy_2d: {samples: *on_a_plane, training: *small_batches}
+
+protocol:
+  seeds: [42, 43, 44, 45]
+  learning_rates: [1.0e-4, 3.16e-4, 1.0e-3, 3.16e-3]
+  unclipped_depth: 16
+  training:
+    epochs: 2000
+    batch_size: 128
+    weight_decay: 0
+    decay_factor: 1
+    clip: 1
+    validate_every: 5
+    patience: 100
+    min_improvement: 1.0e-3
+    precision: float32 # rounding every layer would count against the deep classical models
 
 compute:
   shard_size: 1000

@@ -15,6 +15,7 @@ from wavecast.planning.checks import checked_config
 from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.plan import Plan, for_shard
 from wavecast.planning.sizes import further_sizes, summary, training_megabytes
+from wavecast.planning.sweeps import SweepPlan
 
 preset = workflow.config_settings.overwrite_config
 has_preset = bool(workflow.config_settings.configfiles)
@@ -30,6 +31,7 @@ if workflow.is_main_process:
     notices = [*further_sizes(plan), *overruled_notices(preset, plan.config)]
     print(summary(plan), *notices, sep="\n", file=sys.stderr)
 
+sweeps = SweepPlan(plan.config)
 DATA = f"data/{plan.config.study}"
 RESULTS = f"results/{plan.config.study}"
 LOGS = f"{RESULTS}/logs"
@@ -45,7 +47,11 @@ EXHIBITS = []
 
 
 def one_of(names):
-    return "|".join(map(re.escape, names))
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def of_runs(pattern, runs):
+    return [pattern.format(**run._asdict()) for run in runs]
 
 
 wildcard_constraints:

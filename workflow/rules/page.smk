@@ -45,7 +45,7 @@ rule page:
     log:
         LOGS + "/report/page.log",
     params:
-        settings=tracked(lambda: page_settings(reports, EXHIBITS)),
+        settings=tracked(lambda: page_settings(plan.config, reports, EXHIBITS)),
         arguments=untracked(config=shown_config(plan.config), folders=[DATA, RESULTS]),
     threads: 2
     resources:

@@ -23,10 +23,6 @@ def scores(report, parts, seeds=None, suffix=".csv"):
     ]
 
 
-def of_runs(pattern, runs):
-    return [pattern.format(**run._asdict()) for run in runs]
-
-
 def in_formats(stem, formats):
     return [f"{RESULTS}/{stem}{suffix}" for suffix in formats]
 
@@ -34,7 +30,8 @@ def in_formats(stem, formats):
 rule errors:
     """One tidy table: a row for each trained model and test set."""
     input:
-        samples=[evaluation(folder, *job) for folder in scoring for job in scoring[folder].evaluations],
+        samples=[evaluation(folder, *job) for folder in scoring for job in scoring[folder].evaluations]
+        + selected("errors"),
     output:
         table=RESULTS + "/tables/errors.csv",
     log:

@@ -14,7 +14,7 @@ from wavecast.config.schema import Config, Experiment
 from wavecast.config.section import Section
 
 # What a preset runs unless it says otherwise, however much the default config comes to hold.
-PRESET_DEFAULTS = {"run": ["helmholtz_15hz"], "analyses": []}
+PRESET_DEFAULTS = {"run": ["helmholtz_15hz"], "run_sweeps": [], "analyses": []}
 # The sections whose entries a preset may give in full, and the one entry that always merges.
 REPLACEABLE: dict[str, tuple[type[Section], str]] = {
     "datasets": (Dataset, "15hz"),
@@ -28,7 +28,8 @@ def with_preset_defaults(preset: Mapping[str, Any], merged: Mapping[str, Any]) -
     That is the size of the whole study, and optional keys such as `real_part` for a data set or
     experiment that it defines in full, under a name that the default config happens to use too.
     """
-    config = {**merged, **{key: preset.get(key, value) for key, value in PRESET_DEFAULTS.items()}}
+    defaults = PRESET_DEFAULTS | ({"run": []} if preset.get("run_sweeps") else {})
+    config = {**merged, **{key: preset.get(key, value) for key, value in defaults.items()}}
     for section, (kind, main) in REPLACEABLE.items():
         if isinstance(given := preset.get(section), dict):
             own = {k: entry for k, entry in given.items() if k != main and _is_whole(kind, entry)}
@@ -56,12 +57,13 @@ def check_preset(preset: Mapping[str, Any], config: Config) -> None:
             f"study is not in the preset, whose results would overwrite those of {config.study}. "
             f"Add a line such as `study: mine`, or `study: {config.study}` if you mean that."
         )
-    if "run" not in preset:
-        faults += [
-            f"experiments.{name} would not run. Add a line such as `run: [{name}]`."
-            for name in preset.get("experiments", ())
-            if name not in config.run
-        ]
+    for key, section in (("run", "experiments"), ("run_sweeps", "sweeps")):
+        if key not in preset:
+            faults += [
+                f"{section}.{name} would not run. Add a line such as `{key}: [{name}]`."
+                for name in preset.get(section, ())
+                if name not in getattr(config, key)
+            ]
     if faults:
         raise ConfigError(faults)
 

@@ -8,9 +8,12 @@ from wavecast.config import values as kind
 from wavecast.config.bounds import Bounds
 from wavecast.config.datasets import Dataset
 from wavecast.config.families import Family, Speeds
+from wavecast.config.field_datasets import FieldDataset
 from wavecast.config.inversion import Inversion
 from wavecast.config.landscapes import Landscapes
 from wavecast.config.section import Section
+from wavecast.config.sweeps import Protocol, Rates, Sweep
+from wavecast.config.training import Training
 
 Split = Literal["train", "validation", "test"]
 Analysis = Literal["landscapes", "bounds", "inversion"]
@@ -35,26 +38,6 @@ class Solver(Section):
     """Relative L2 error of each sample, over all its sources."""
 
 
-class Training(Section):
-    """AdamW with a step schedule."""
-
-    epochs: Annotated[int, Field(ge=0), kind.Number] = 100
-    """With 0, the model is scored as it was initialised."""
-    batch_size: kind.Count = 50
-    learning_rate: kind.Positive = 1e-3
-    weight_decay: Annotated[float, Field(ge=0), kind.Number] = 1e-5
-    decay_every: kind.Count = 40
-    """Epochs between cuts of the learning rate."""
-    decay_factor: Annotated[float, Field(gt=0, le=1), kind.Number] = 0.5
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Of the products in a training step. `auto` takes bfloat16 where the hardware has it."""
-    max_training_samples: kind.Count | None = None
-    """Use only the first so many; by default, all."""
-    max_validation_samples: kind.Count | None = None
-    reduction: Literal["mean", "point", "l2"] = "mean"
-    """How the stored speed is reduced to the networks' grid."""
-
-
 class Model(Section):
     """A network. Further keys, such as width and modes, are passed to `build_model`."""
 
@@ -65,6 +48,8 @@ class Model(Section):
     """The name that `build_model` takes; by default, this entry's."""
     training: Training = Training()
     """The keys of the top-level `training` that differ for this network."""
+    learning_rates: Rates | None = None
+    """Those that sweeps try, in place of the protocol's."""
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -121,8 +106,10 @@ class Config(Section):
 
     study: kind.Name
     """The folder under data/ and results/."""
-    run: Annotated[Names, Field(min_length=1)]
+    run: Names
     """The entries of `experiments` that run."""
+    run_sweeps: Names = []
+    """The entries of `sweeps` that run."""
     analyses: Annotated[list[Analysis], kind.Distinct] = []
     """The analyses that run. Each has a section of its own name."""
     experiments: dict[kind.Name, Experiment]
@@ -131,6 +118,9 @@ class Config(Section):
     families: dict[kind.Name, Family] = {}
     """Out-of-distribution test sets."""
     models: dict[kind.Name, Model]
+    sweeps: dict[kind.Name, Sweep] = {}
+    field_datasets: dict[kind.Name, FieldDataset] = {}
+    protocol: Protocol = Protocol()
     speeds: Speeds = Speeds()
     solver: Solver = Solver()
     training: Training = Training()
@@ -151,8 +141,7 @@ class Config(Section):
         return self.models[model].model or model
 
     def training_of(self, model: str) -> Training:
-        own = self.models[model].training.model_dump(exclude_unset=True)
-        return self.training.model_copy(update=own)
+        return self.training.overridden(self.models[model].training)
 
     def samples_of(self, dataset: str, model: str) -> dict[str, int]:
         """How many samples of the two splits a model's training may read."""

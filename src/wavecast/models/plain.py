@@ -19,6 +19,8 @@ def fno_plain(
     padding: int,
     in_channels: int,
     out_channels: int,
+    normalise: bool,
+    input_noise: float,
     **layers: Any,
 ) -> Operator:
     """`modes` counts both signs, as `neuraloperator` does: 16 keeps wavenumbers 0 … 8 along x."""
@@ -39,6 +41,8 @@ def fno_plain(
         padding=padding,
         in_channels=in_channels,
         out_channels=out_channels,
+        normalise=normalise,
+        input_noise=input_noise,
         least_points=modes,
     )
 

@@ -80,6 +80,8 @@ _ON_A_LINE = {
     "activation": "relu",
     "in_channels": 1,
     "out_channels": 1,
+    "normalise": False,
+    "input_noise": 0.0,
     **_CLASSICAL,
 }
 # Asking for two dimensions changes these.
@@ -204,6 +206,30 @@ def check_task(name: str, kind: str) -> None:
         raise ValueError(f"{name} cannot learn a {kind}. Choose from {able}.")
 
 
+def field_settings(name: str, shape: Sequence[int]) -> dict[str, Any]:
+    """The settings of a model that mapping one field to another on this grid fixes."""
+    if name not in MODELS:
+        return {}
+    check_task(name, "field")
+    fixed = {"dimensions": len(shape), "grid": list(shape), "in_channels": 1, "out_channels": 1}
+    return {key: value for key, value in fixed.items() if key in MODELS[name].defaults}
+
+
+def check_field_grid(name: str, settings: Mapping[str, Any], shape: Sequence[int]) -> None:
+    """Refuse a grid that, once padded, has too few points for a field model's modes."""
+    modes = settings.get("modes", 0)
+    needed = 2 * (modes - 1) if MODELS[name].module == "factorised" else modes
+    check_points(shape, needed, settings["padding"])
+
+
+def check_points(shape: Sequence[int], needed: int, padding: int) -> None:
+    if min(shape) + 2 * padding < needed or min(shape) == 0:
+        raise ValueError(
+            f"The grid is {list(shape)}, but the model's modes need {needed} points "
+            "an axis, padding included. Lower modes, or use a finer grid."
+        )
+
+
 def check_lines(sources: ArrayLike, receivers: ArrayLike | None) -> None:
     """Refuse rows of (x, z) that are not the two lines which hyperneural's matrices stand for."""
     if receivers is None:
@@ -302,6 +328,8 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "dimensions": partial(checked_whole, most=2),
     "hidden": checked_whole,
     "batch_norm": _flag,
+    "normalise": _flag,
+    "input_noise": _rate,
     "grid": _grid,
     "wavelet": partial(_one_of, WAVELETS),
     "levels": partial(checked_whole, most=16),

@@ -80,6 +80,8 @@ def wno(
     padding: int,
     in_channels: int,
     out_channels: int,
+    normalise: bool,
+    input_noise: float,
     **layers: Any,
 ) -> Operator:
     padded, order = [size + 2 * padding for size in grid], int(wavelet.removeprefix("db"))
@@ -95,6 +97,8 @@ def wno(
         padding=padding,
         in_channels=in_channels,
         out_channels=out_channels,
+        normalise=normalise,
+        input_noise=input_noise,
     )
 
 

@@ -8,20 +8,22 @@ from wavecast.config import Config, ConfigError, parse_config
 from wavecast.config.schema import Split
 from wavecast.models import MODELS, model_settings
 from wavecast.models.registry import SET_BY_THE_DATA
-from wavecast.planning import bounds, inversion, landscapes
+from wavecast.planning import bounds, field_data, inversion, landscapes, sweeps
 from wavecast.planning.dataset_checks import dataset_faults, unfit_models
 from wavecast.planning.family_checks import family_faults, unfit_families
 from wavecast.planning.refusals import refusal
 from wavecast.report.published import table_name
 from wavecast.solver_options import Options
+from wavecast.training.recipe import Recipe
 
 
 def checked_config(raw: Mapping[str, Any]) -> Config:
     config = parse_config(raw)
-    # The second round looks up names that the first has checked.
+    # Each round looks up what those before it have checked.
     for checks in (
         (_names, family_faults, dataset_faults, _solver, _models),
-        (unfit_models, unfit_families, landscapes.faults, bounds.faults, inversion.faults),
+        (unfit_models, unfit_families, field_data.faults, _recipes),
+        (landscapes.faults, bounds.faults, inversion.faults, sweeps.faults),
     ):
         if faults := [fault for check in checks for fault in check(config)]:
             raise ConfigError(faults)
@@ -36,6 +38,14 @@ def _names(config: Config) -> Iterator[str]:
                 yield f"{key} names {name}, which is not under {section}. {choices(name, known)}"
 
     yield from unknown("run", config.run, "experiments")
+    yield from unknown("run_sweeps", config.run_sweeps, "sweeps")
+    if not config.run and (config.analyses or not config.run_sweeps):
+        yield "run is empty, which only a study of sweeps without analyses may leave it."
+    for name, sweep in config.sweeps.items():
+        yield from unknown(f"sweeps.{name}.datasets", sweep.datasets, "field_datasets")
+        yield from unknown(f"sweeps.{name}.models", sweep.models, "models")
+    for name in config.field_datasets.keys() & {*config.datasets, "shards"}:
+        yield f"field_datasets.{name} has the name of another folder of the data. Rename it."
     for name, dataset in config.datasets.items():
         yield from unknown(f"datasets.{name}.family", [dataset.family], "training_families")
     for name, experiment in config.experiments.items():
@@ -61,6 +71,12 @@ def _test_table(experiment: str, name: str, config: Config) -> Iterator[str]:
 
 def _solver(config: Config) -> Iterator[str]:
     yield from refusal("solver.", Options, **config.solver.model_dump())
+
+
+def _recipes(config: Config) -> Iterator[str]:
+    for name in dict.fromkeys(m for run in config.run for m in config.experiments[run].models):
+        recipe = config.training_of(name).model_dump(exclude={"reduction"})
+        yield from refusal(f"The training of {name}: ", Recipe, **recipe)
 
 
 def _models(config: Config) -> Iterator[str]:

@@ -24,8 +24,7 @@ def browser_settings(reports: dict[str, Report]) -> Settings:
     return with_code("predictions", experiments=experiments)
 
 
-def page_settings(reports: dict[str, Report], exhibits: list[Exhibit]) -> Settings:
-    config = reports[""].plan.config
+def page_settings(config: Config, reports: dict[str, Report], exhibits: list[Exhibit]) -> Settings:
     experiments = [
         {
             "name": report.name,

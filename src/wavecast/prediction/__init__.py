@@ -3,11 +3,14 @@
 import os
 import warnings
 from pathlib import Path
+from typing import Any
 
 from wavecast.models import MODELS
 from wavecast.prediction.born import BornSurrogate, InaccurateWarning
+from wavecast.prediction.fields import FieldSurrogate
 from wavecast.prediction.surrogate import Surrogate
 from wavecast.prediction.surveys import HyperneuralSurrogate, SurveySurrogate
+from wavecast.training.field_task import FieldTask
 from wavecast.training.runs import load_run
 from wavecast.training.tasks import SurveyTask
 
@@ -21,8 +24,8 @@ SURROGATES: dict[str, type[Surrogate]] = {
 SHIPPED = {"born": Path(__file__).parent / "weights" / "born.safetensors"}
 
 
-def load(run: str | os.PathLike[str], *, device: str | None = None) -> Surrogate:
-    """A trained model, on CUDA when present, else the CPU.
+def load(run: str | os.PathLike[str], *, device: str | None = None) -> Any:
+    """A trained model, on CUDA when present, else the CPU: a `Surrogate` or a `FieldSurrogate`.
 
     Args:
         run: A run's folder, or "born" for the weights that come with wavecast. A folder of that
@@ -42,5 +45,7 @@ def load(run: str | os.PathLike[str], *, device: str | None = None) -> Surrogate
             f'results/quick/runs/15hz/{run.lower()}/seed_1. Only "born" comes with weights.'
         )
     trained = load_run(run, device)
+    if isinstance(trained.task, FieldTask):
+        return FieldSurrogate(trained)
     usual = SurveySurrogate if isinstance(trained.task, SurveyTask) else Surrogate
     return SURROGATES.get(trained.record["model"], usual)(trained)

@@ -31,13 +31,16 @@ def train_as_set(
     stores = {"train": Store(training), "validation": Store(validation)}
     for part, store in stores.items():
         store.require(settings["data"][part])
+    data = {"training": stores["train"], "validation": stores["validation"]}
+    train_on(folder, settings, task=task_of(stores["train"], settings), **data, **options)
+
+
+def train_on(folder: Path, settings: dict[str, Any], **options: Any) -> None:
+    """`options` hold the task and the samples."""
     train(
         folder,
         model=settings["model"],
         settings=settings["settings"],
-        task=task_of(stores["train"], settings),
-        training=stores["train"],
-        validation=stores["validation"],
         recipe=Recipe(**settings["recipe"]),
         # Without the epochs, so that a run can be lengthened, or ended at its checkpoint.
         fingerprint=settings_digest(settings | {"recipe": settings["recipe"] | {"epochs": None}}),

@@ -44,8 +44,10 @@ class Checkpoint:
     optimiser: AdamW
     # The weights after the last whole epoch, with which a stopped run can be finished early.
     whole_epoch: dict[str, Tensor] = field(default_factory=dict)
+    # Those that were best on validation, if the run stops early.
+    best: dict[str, Tensor] = field(default_factory=dict)
 
-    def copy(self, position: Position) -> State:
+    def copy(self, position: Position, is_best: bool = False) -> State:
         """The run as it stands, out of the reach of further steps."""
         live = [("model", self.model.state_dict()), *self.optimiser.state.items()]
         groups = {
@@ -56,6 +58,10 @@ class Checkpoint:
             groups["whole_epoch"] = self.whole_epoch
         else:
             self.whole_epoch = groups["model"]
+        if is_best:
+            self.best = groups["model"]
+        # The file may not hold one tensor twice.
+        groups["best"] = {name: tensor.clone() for name, tensor in self.best.items()}
         return State(groups, deepcopy(position))
 
     def save(self, state: State) -> None:
@@ -86,6 +92,7 @@ class Checkpoint:
             say(f"starting afresh: the checkpoint is past epoch {epochs}, and is kept as {aside}")
             return None
         self.model.load_state_dict(weights if done < epochs else self.whole_epoch)
+        self.best = groups.pop("best", {})
         self.optimiser.load_state({int(index): values for index, values in groups.items()})
         say(f"resuming after step {position.step:,}, from {self.path}")
         return position
@@ -97,5 +104,5 @@ def identity(record: Mapping[str, Any]) -> Any:
     recipe = asdict(Recipe()) | record.get("recipe", {}) | {"epochs": None}
     defaults = MODELS[record["model"]].defaults if record.get("model") in MODELS else {}
     settings = {**defaults, **record.get("settings", {})}
-    kept = {key: record[key] for key in record.keys() - {"provenance", "precision"}}
+    kept = {key: record[key] for key in record.keys() - {"provenance", "precision", "outcome"}}
     return json.loads(json.dumps(kept | {"recipe": recipe, "settings": settings}))

@@ -20,6 +20,7 @@ from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
 from wavecast.training.snapshots import Snapshots
 from wavecast.training.steps import mean_loss, training_step
+from wavecast.training.stopping import best_of, has_stalled
 from wavecast.training.tasks import Task
 
 
@@ -55,7 +56,7 @@ class Loop:
         # A run that began in float32 stays in it, whatever machine resumes it.
         bfloat16 = precision == self.position.precision == "bfloat16"
         self.descend_batch: Callable[[Examples], torch.Tensor] = partial(
-            training_step, model, task, self.optimiser, bfloat16=bfloat16
+            training_step, model, task, self.optimiser, bfloat16=bfloat16, clip=recipe.clip
         )
         if self.device.type == "cuda" and model.capturable:
             self.descend_batch = GraphedStep(self.descend_batch, self.optimiser, self.device)
@@ -65,14 +66,18 @@ class Loop:
 
     def run(self, training: Batches, validation: Batches) -> None:
         self.progress.start(self.position.step)
-        epochs = range(len(self.position.history), self.recipe.epochs)
+        history = self.position.history
+        epochs = range(len(history), self.recipe.epochs)
         try:
             for epoch in epochs:
+                if has_stalled(history, self.recipe):
+                    self.progress.say(f"stopping after epoch {epoch}: validation has stalled")
+                    break
                 losses = self._epoch(training, validation, epoch)
                 if self.snapshots:  # First, so that no checkpoint is ahead of the snapshots.
                     self.snapshots.keep(epoch + 1)
                 # Writing can take longer than a short epoch, and copying does not.
-                self._copy()
+                self._copy(bool(self.recipe.patience) and self._best_epoch() == epoch + 1)
                 if epoch == epochs.start or self._save_is_due():
                     self._save()
                 self.progress.end_epoch(self.position.step, losses)
@@ -84,10 +89,11 @@ class Loop:
         learning_rate = self.recipe.learning_rate_at(epoch)
         for group in self.optimiser.param_groups:
             group["lr"] = learning_rate
-        losses = {
-            "train_loss": self._descend(training, epoch),
-            "validation_loss": self._finite(mean_loss(self.model.eval(), self.task, validation)),
-        }
+        losses = {"train_loss": self._descend(training, epoch)}
+        self._require_finite_weights()
+        if self.recipe.validates_after(epoch + 1):
+            loss = mean_loss(self.model.eval(), self.task, validation)
+            losses["validation_loss"] = self._finite(loss)
         position = self.position
         position.history.append(history_row(epoch + 1, learning_rate, losses, self.stopwatch))
         position.loss_sum = position.seconds = position.core_seconds = 0.0
@@ -120,14 +126,20 @@ class Loop:
             if self._save_is_due():
                 position.loss_sum = self._finite(loss_sum)
                 position.seconds, position.core_seconds = self.stopwatch.read()
+                self._require_finite_weights()
                 self._copy()
                 self._save()
         return self._finite(loss_sum) / len(training)
 
-    def _copy(self) -> None:
+    def _best_epoch(self) -> int:
+        return best_of(self.position.history, self.recipe).epoch
+
+    def _require_finite_weights(self) -> None:
         # A step can ruin the weights while its own loss, taken before it, is still finite.
         self._finite(torch.stack([p.detach().sum() for p in self.model.parameters()]).sum())
-        self.unsaved = self.checkpoint.copy(self.position)
+
+    def _copy(self, is_best: bool = False) -> None:
+        self.unsaved = self.checkpoint.copy(self.position, is_best)
 
     def _save_is_due(self) -> bool:
         return perf_counter() - self.saved_at >= self.checkpoint_seconds

@@ -16,6 +16,7 @@ WEIGHTS = "model.safetensors"
 HISTORY = "history.csv"
 CHECKPOINT = "checkpoint.safetensors"
 SNAPSHOTS = "snapshots"
+REMEDY = "Copy it again, or delete it and train again."
 
 
 class TrainedRun(NamedTuple):
@@ -33,9 +34,11 @@ def load_run(run: str | os.PathLike[str], device: str | None = None) -> TrainedR
         if (path / CHECKPOINT).is_file():
             raise ValueError(f"Training in {path} has not finished. Run it again to resume it.")
         raise ValueError(f"There is no {WEIGHTS} in {path}. Give the folder of a finished run.")
-    tensors, record = load_tensors(weights, "Copy it again, or delete it and train again.")
+    tensors, record = load_tensors(weights, REMEDY)
     if "position" in record:
         raise ValueError(f"{path} is a checkpoint. Give the folder of a finished run.")
+    if not tensors and record.get("outcome", {}).get("ended") == "diverged":
+        raise ValueError(f"Training in {path} diverged, and left no weights. Use a lower rate.")
     # Loading must not move the caller's random numbers.
     with torch.random.fork_rng(devices=[]):
         model = build_model(record["model"], **record["settings"])

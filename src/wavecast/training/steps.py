@@ -15,11 +15,17 @@ INFERENCE_BATCH = 64
 
 
 def training_step(
-    model: Operator, task: Task, optimiser: Optimiser, batch: Examples, bfloat16: bool = False
+    model: Operator,
+    task: Task,
+    optimiser: Optimiser,
+    batch: Examples,
+    bfloat16: bool = False,
+    clip: float | None = None,
 ) -> Tensor:
     """Descend the batch's mean loss, and return the sum of its samples' losses.
 
     `bfloat16` reaches only the model's products: the loss, weights and optimiser stay float32.
+    `clip` bounds each entry, then the norm, of the gradient of that sum.
     """
     optimiser.zero_grad()
     total = torch.zeros((), device=batch.targets.device)
@@ -29,6 +35,9 @@ def training_step(
         loss = task.loss(output.to(batch.targets.dtype), batch.targets[samples]).sum()
         (loss / len(batch)).backward()
         total += loss.detach()
+    if clip:
+        torch.nn.utils.clip_grad_value_(model.parameters(), clip / len(batch))
+        torch.nn.utils.clip_grad_norm_(model.parameters(), clip / len(batch))
     optimiser.step()
     return total
 

@@ -15,9 +15,17 @@ from wavecast.models import MODELS
 from wavecast.models.operator import as_channels
 from wavecast.models.registry import check_task
 from wavecast.survey import checked_positions, checked_positive, checked_sources
+from wavecast.training.field_task import FieldTask
 from wavecast.training.inputs import SPEED_INPUTS, speed_inputs
 
 type Points = tuple[tuple[float, float], ...]  # rows of (x, z) in m
+
+
+class Tally(Protocol):
+    def add(self, prediction: Tensor, truth: Tensor) -> None:
+        """Both are decoded."""
+
+    def errors(self) -> dict[str, float]: ...
 
 
 class Task(Protocol):
@@ -38,6 +46,9 @@ class Task(Protocol):
 
     def errors(self, output: Tensor, target: Tensor) -> dict[str, Tensor]:
         """The reported metrics, each with one value a sample."""
+
+    def tally(self) -> Tally | None:
+        """What gathers the metrics that only a whole set of samples has, if there are any."""
 
     def model_settings(self, model: str) -> dict[str, Any]:
         """The settings of the named model that the task fixes."""
@@ -125,6 +136,9 @@ class WavefieldTask:
     def errors(self, output: Tensor, target: Tensor) -> dict[str, Tensor]:
         return metrics.wavefield_errors(self.decode(output), self.decode(target))
 
+    def tally(self) -> None:
+        return None
+
     def model_settings(self, model: str = "fno") -> dict[str, Any]:
         if model not in MODELS:
             return {}
@@ -185,7 +199,7 @@ def _points(rows: NDArray[np.float64]) -> Points:
     return tuple((x, z) for x, z in rows.tolist())
 
 
-TASKS: dict[str, Any] = {task.kind: task for task in (WavefieldTask, SurveyTask)}
+TASKS: dict[str, Any] = {task.kind: task for task in (WavefieldTask, SurveyTask, FieldTask)}
 
 
 def task_from(description: Mapping[str, Any]) -> Task:

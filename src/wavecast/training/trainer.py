@@ -26,10 +26,11 @@ from wavecast.training.examples import (
     sample_count,
 )
 from wavecast.training.history import COLUMNS, Stopwatch, history_row
-from wavecast.training.loop import Loop
+from wavecast.training.loop import Diverged, Loop
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
 from wavecast.training.runs import CHECKPOINT, HISTORY, WEIGHTS
+from wavecast.training.stopping import best_of
 from wavecast.training.storage import save_tensors
 from wavecast.training.streaming import StreamedExamples, fits, require_disk
 from wavecast.training.tasks import Task
@@ -51,6 +52,7 @@ def train(
     checkpoint_seconds: float = 60.0,
     stream: bool | None = None,
     snapshots: bool = False,
+    may_diverge: bool = False,
 ) -> pd.DataFrame:
     """Train a model, write `model.safetensors` and `history.csv` in `run`, and return the history.
 
@@ -65,6 +67,8 @@ def train(
         checkpoint_seconds: How often a checkpoint is written.
         stream: Whether to read each batch from disk. By default, only if the samples do not fit.
         snapshots: Whether to keep the weights of the start and of each epoch, in `run/snapshots`.
+        may_diverge: Whether a loss that is not finite ends the run without an error. The file then
+            holds the best weights so far if the recipe has `patience`, or else none.
 
     Raises:
         Diverged: If the loss is not finite. The last good checkpoint stays.
@@ -92,7 +96,7 @@ def train(
         stopwatch = Stopwatch()
         blocks = read_blocks(task, training, chosen, count, network.inputs)
         network.prepare((block.inputs, block.targets) for _, block in blocks)
-        position = Position()
+        position, kept, diverged = Position(), {}, False
         if not weights:  # That one pass was all of its training.
             position.history.append(history_row(1, 0.0, {}, stopwatch))
         elif recipe.epochs:
@@ -102,18 +106,42 @@ def train(
             )
             parts = [(training, count), (validation, held_out)]
             with ExitStack() as scope:
-                loop.run(*_hold(parts, loop, stream, run, scope))
-            position = loop.position
+                try:
+                    loop.run(*_hold(parts, loop, stream, run, scope))
+                except Diverged as error:
+                    if not may_diverge:
+                        raise
+                    progress.say(str(error))
+                    diverged = True
+            position, kept = loop.position, loop.checkpoint.best
     history = pd.DataFrame(position.history, columns=COLUMNS)
     with atomic_path(run / HISTORY) as temporary:
         history.to_csv(temporary, index=False)
-    save_tensors(
-        run / WEIGHTS, network.state_dict(), final_record | {"precision": position.precision}
-    )
+    final_record |= {
+        "precision": position.precision,
+        "outcome": _outcome(position, recipe, diverged),
+    }
+    save_tensors(run / WEIGHTS, kept if kept or diverged else network.state_dict(), final_record)
     # The checkpoint stays: a job that was started again meanwhile then has nothing to repeat.
     for name in (CHECKPOINT, HISTORY, WEIGHTS):
         discard_partials(run / name)
     return history
+
+
+def _outcome(position: Position, recipe: Recipe, diverged: bool) -> dict[str, Any]:
+    """How the run ended, and the epoch and validation loss of the weights that it keeps."""
+    epochs, best = len(position.history), best_of(position.history, recipe)
+    kept: tuple[int | None, float | None] = (None, None)
+    if recipe.patience and best.epoch:
+        kept = best
+    elif epochs and not diverged:
+        kept = epochs, position.history[-1].get("validation_loss")
+    return {
+        "ended": "diverged" if diverged else "early" if epochs < recipe.epochs else "last epoch",
+        "epochs": epochs,
+        "kept_epoch": kept[0],
+        "validation_loss": kept[1],
+    }
 
 
 def _hold(

@@ -1,0 +1,77 @@
+"""Choose each model's learning rate on one split's validation data, and score only the chosen."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wavecast.datasets.pairs import Trajectories
+from wavecast.datasets.reading import Store
+from wavecast.evaluation import evaluate, rollout_errors
+from wavecast.files import atomic_path
+from wavecast.stages.splits import open_splits
+from wavecast.stages.weights import current_record
+
+EXAMPLES = 4
+SETUP = ["model", "variant", "depth"]
+ROLLOUT_COLUMNS = ["dataset", *SETUP, "learning_rate", "seed", "step", "rel_l2"]
+
+
+def run(
+    settings: dict[str, Any],
+    *,
+    pool: Path,
+    weights: list[Path],
+    rates: Path,
+    errors: Path,
+    rollouts: Path,
+    examples: Path,
+    device: str,
+) -> None:
+    splits, trials = open_splits(pool, settings, settings["seed"]), settings["trials"]
+    outcomes = chosen_rates(
+        pd.DataFrame(
+            trial["columns"] | current_record(file, trial["trained_with"], "trial")["outcome"]
+            for trial, file in zip(trials, weights, strict=True)
+        )
+    )
+    scored, rolled, arrays = [], [], _test_examples(pool, splits["test"])
+    for index in outcomes.index[outcomes["chosen"]]:
+        columns, file = trials[index]["columns"], weights[index]
+        name = f"{columns['variant'] or columns['model']}/{columns['depth']}"
+        has_weights = np.isfinite(outcomes["validation_loss"][index])
+        for split in trials[index]["splits"]:
+            labels = columns | {"status": "ok" if has_weights else "diverged", "test_set": split}
+            table = pd.DataFrame({"sample": [np.nan], "rel_l2": [np.nan]})
+            if has_weights:
+                table, shown = evaluate(file, splits[split].pairs(), keep=EXAMPLES, device=device)
+                arrays |= {f"prediction/{name}": shown} if split == "test" else {}
+            scored.append(pd.DataFrame(labels, table.index).join(table))
+        if has_weights and splits["test"].shape[1] > 2:
+            means = rollout_errors(file, splits["test"], device=device).mean(0)
+            rolled += [columns | {"step": step, "rel_l2": e} for step, e in enumerate(means, 1)]
+        print(f"{errors}: {name} takes the learning rate {columns['learning_rate']:g}")
+    tables = {rates: outcomes, errors: pd.concat(scored)}
+    for path, table in (tables | {rollouts: pd.DataFrame(rolled, columns=ROLLOUT_COLUMNS)}).items():
+        with atomic_path(path) as temporary:
+            table.to_csv(temporary, index=False)
+    with atomic_path(examples) as temporary:
+        np.savez(temporary, **arrays)
+
+
+def chosen_rates(outcomes: pd.DataFrame) -> pd.DataFrame:
+    """Add `chosen`: of each set-up's trials, the first with the least validation loss."""
+    losses = outcomes["validation_loss"].astype(float)
+    best = losses.fillna(np.inf).groupby([outcomes[column] for column in SETUP]).idxmin()
+    return outcomes.assign(validation_loss=losses, chosen=outcomes.index.isin(best))
+
+
+def _test_examples(pool: Path, test: Trajectories) -> dict[str, Any]:
+    store = Store(pool)
+    frames, *axes = store["field"].variable.dimensions
+    return {
+        **{name: array[:EXAMPLES] for name, array in test.pairs().items()},
+        **{axis: store.coordinates[axis].values for axis in axes},
+        "frames": np.array(store.coordinates[frames].attrs["labels"]),
+    }
