@@ -4,12 +4,14 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from wavecast.cli import invert
+from wavecast.cli import init, invert, plan, predict, solve
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = ArgumentParser(prog="wavecast", description="Waves, and neural operators for them.")
-    invert.add_to(parser.add_subparsers(title="commands", required=True, metavar="COMMAND"))
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for command in (init, plan, solve, predict, invert):
+        command.add_to(commands)
     options = vars(parser.parse_args(arguments))
     try:
         options.pop("run")(**options)
