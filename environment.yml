@@ -19,8 +19,9 @@ dependencies:
   - pyyaml
   - safetensors
   - scipy>=1.15
+  - tqdm
   - xarray>=2025.1
   - zarr>=3.2
   - pip
-  # This brings Snakemake, which conda-forge lacks, and the test tools.
+  # This brings Snakemake and its Slurm plugin, which conda-forge lacks, and the test tools.
   - pip: ["--editable .[dev]"]
