@@ -57,9 +57,12 @@ def checked_speed(speed: ArrayLike) -> NDArray[np.floating]:
     return array if array.dtype.kind == "f" else array.astype(float)
 
 
-def check_labels(speed: Any, spacing: tuple[float, float]) -> None:
-    """Refuse an xarray whose own dimensions or coordinates say that it would be misread."""
-    dimensions = tuple(getattr(speed, "dims", ()))
+def checked_origin(speed: Any, spacing: tuple[float, float]) -> tuple[float, float]:
+    """The (x, z) of the first node: an xarray's own, such as a crop's, and otherwise (0, 0).
+
+    Refuses an xarray whose dimensions or coordinates say that it would be misread.
+    """
+    dimensions, origin = tuple(getattr(speed, "dims", ())), {"x": 0.0, "z": 0.0}
     for name, place, step in (("z", -2, spacing[1]), ("x", -1, spacing[0])):
         if name not in dimensions:
             continue
@@ -67,14 +70,26 @@ def check_labels(speed: Any, spacing: tuple[float, float]) -> None:
             raise ValueError(
                 f"speed has dimensions {dimensions}, but they must end with z, x. Transpose it."
             )
-        given = np.asarray(speed.coords[name]) if name in speed.coords else None
-        if given is not None and not np.allclose(given, step * np.arange(len(given)), 1e-4, 0):
+        if name not in speed.coords:
+            continue
+        given = _real_array(speed.coords[name].values, f"speed's {name}")
+        first = origin[name] = float(given[0])
+        steps = step * np.arange(len(given))
+        # Far from zero, coordinates in single precision are rounded by this much.
+        rounding = 2 * float(np.spacing(abs(given).max())) if given.dtype.kind == "f" else 0
+        if not np.allclose(given.astype(float) - first, steps, 1e-4, rounding):
             raise ValueError(
-                f"speed's {name} runs {given[0]:g}, {given[1]:g} … {given[-1]:g}, but positions "
-                f"are in m from its first node, and the spacing makes them 0, {step:g} … "
-                f"{step * (len(given) - 1):g}. Correct the spacing or the coordinates, or pass "
+                f"speed's {name} runs {first:g}, {given[1]:g} … {given[-1]:g}, but positions are "
+                f"in m, and the spacing makes them {first:g}, {first + step:g} … "
+                f"{first + steps[-1]:g}. Correct the spacing or the coordinates, or pass "
                 "speed.values to ignore them."
             )
+    return origin["x"], origin["z"]
+
+
+def check_labels(speed: Any, spacing: tuple[float, float]) -> None:
+    if any(origin := checked_origin(speed, spacing)):
+        raise ValueError(f"speed's first node is at {origin}, not at 0. Pass speed.values.")
 
 
 def _speed_fault(speed: NDArray[Any]) -> str:
@@ -95,33 +110,38 @@ def _speed_fault(speed: NDArray[Any]) -> str:
 
 
 def checked_positions(
-    points: ArrayLike, name: str, extent: tuple[float, float]
+    points: ArrayLike, name: str, extent: tuple[float, float], origin: tuple[float, float] = (0, 0)
 ) -> NDArray[np.float64]:
-    """Rows of (x, z) in m, inside the domain or on its edge. One pair counts as one row."""
-    array = np.atleast_2d(_real_array(points, name)).astype(float)
-    if array.ndim != 2 or array.shape[1] != 2 or len(array) == 0:
+    """Rows of (x, z) in m, inside the domain or on its edge. One pair counts as one row.
+
+    `origin` is the domain's top left corner, from which the result is measured.
+    """
+    given = np.atleast_2d(_real_array(points, name)).astype(float)
+    if given.ndim != 2 or given.shape[1] != 2 or len(given) == 0:
         raise ValueError(
             f"{name} must be one or more rows of (x, z) in m, but has shape {np.shape(points)}."
         )
-    size = np.array(extent)
+    array, size = given - origin, np.array(extent)
     inside = (array >= -EDGE_SLACK * size) & (array <= (1 + EDGE_SLACK) * size)
     if not inside.all():
         row = int(inside.all(axis=1).argmin())
-        x, z = array[row]
+        (x, z), (left, top), (right, bottom) = given[row], origin, size + origin
         raise ValueError(
             f"{name}[{row}] at (x, z) = ({x:g}, {z:g}) m is outside the domain, which spans "
-            f"x from 0 to {extent[0]:g} m and depth z from 0 to {extent[1]:g} m."
+            f"x from {left:g} to {right:g} m and depth z from {top:g} to {bottom:g} m."
         )
     return array.clip(0, size)
 
 
-def checked_sources(points: ArrayLike, extent: tuple[float, float]) -> NDArray[np.float64]:
+def checked_sources(
+    points: ArrayLike, extent: tuple[float, float], origin: tuple[float, float] = (0, 0)
+) -> NDArray[np.float64]:
     """Positions as above, all below the free surface."""
-    sources = checked_positions(points, "sources", extent)
-    if (on_surface := sources[:, 1] == 0).any():
+    sources, (left, top) = checked_positions(points, "sources", extent, origin), origin
+    if (on_surface := sources[:, 1] <= EDGE_SLACK * abs(top)).any():
         row = int(on_surface.argmax())
         raise ValueError(
-            f"sources[{row}] at (x, z) = ({sources[row, 0]:g}, 0) m is on the free surface, "
-            "where it radiates nothing. Give it a depth above zero."
+            f"sources[{row}] at (x, z) = ({left + sources[row, 0]:g}, {top:g}) m is on the free "
+            f"surface, where it radiates nothing. Give it a depth above {top:g} m."
         )
     return sources
