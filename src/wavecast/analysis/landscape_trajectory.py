@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wavecast.training.runs import SNAPSHOTS, load_run
 from wavecast.training.snapshots import belongs_to, snapshot_path, trace
+from wavecast.training.stopping import kept_epoch
 
 REPLAY = Path(SNAPSHOTS, "replay")
 
@@ -24,7 +25,7 @@ def whole_trajectory(run: Path, replay: Callable[[Path, int], None]) -> Trajecto
     on a GPU or another machine, the replay is finished and its own trajectory is given.
     """
     model, _, record, _ = load_run(run, "cpu")
-    epochs, folder = record["recipe"]["epochs"], run / REPLAY
+    epochs, folder = kept_epoch(record), run / REPLAY
     found = trace(model, epochs, [run, folder])
     last_missing = epochs - len(found)
     if last_missing >= 0 and not belongs_to(snapshot_path(folder, last_missing), record):

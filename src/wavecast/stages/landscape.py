@@ -16,6 +16,7 @@ from wavecast.stages.weights import require_current
 from wavecast.training.examples import read_all
 from wavecast.training.runs import load_run
 from wavecast.training.steps import mean_loss
+from wavecast.training.stopping import kept_epoch
 
 POINTS_A_LINE = 200
 
@@ -47,7 +48,7 @@ def run(
     try:
         if not list(model.parameters()):
             raise NoPlane("This model has no weights to train.")
-        if (epochs := record["recipe"]["epochs"]) < 2:
+        if (epochs := kept_epoch(record)) < 2:
             raise NoPlane(f"A plane needs at least 2 epochs, and this model had {epochs}.")
         snapshots, exact = whole_trajectory(weights.parent, replay)
         store = Store(training)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wavecast.training.recipe import Recipe
 
@@ -27,3 +27,8 @@ def has_stalled(history: History, recipe: Recipe) -> bool:
     if recipe.patience is None or not history or "validation_loss" not in history[-1]:
         return False
     return len(history) - best_of(history, recipe).epoch >= recipe.patience
+
+
+def kept_epoch(record: Mapping[str, Any]) -> int:
+    """The epoch that gave a finished run its weights."""
+    return record.get("outcome", {}).get("kept_epoch") or record["recipe"]["epochs"]
