@@ -3,12 +3,28 @@
 docs/workflow.md lists the targets and says what reruns when.
 """
 
+import sys
+from pathlib import Path
+
 from snakemake.utils import min_version
+
+from wavecast.config import ConfigError
+from wavecast.config.files import check_files
+from wavecast.workspace import warn_if_stale
 
 min_version("9.27")
 
+# This file's folder, or the one from `wavecast init` whose Snakefile includes it.
+HOME = Path(workflow.basedir)
+if workflow.is_main_process:
+    warn_if_stale(HOME, rules=Path(str(workflow.current_basedir)))
+try:
+    check_files([HOME / "config/config.yaml"])
+except ConfigError as error:
+    sys.exit(str(error))
 
-configfile: f"{workflow.basedir}/config/config.yaml"
+
+configfile: f"{HOME}/config/config.yaml"
 
 
 include: "workflow/rules/common.smk"

@@ -1,14 +1,12 @@
 """What config files say that no longer shows once Snakemake has merged them."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from wavecast.config.datasets import Dataset
+from wavecast.config.files import check_files
 from wavecast.config.messages import ConfigError
 from wavecast.config.schema import Config, Experiment
 from wavecast.config.section import Section
@@ -37,16 +35,7 @@ def with_preset_defaults(preset: Mapping[str, Any], merged: Mapping[str, Any]) -
     return config
 
 
-def refuse_repeated_keys(files: Iterable[str | os.PathLike[str]]) -> None:
-    """YAML keeps only the last of two equal keys, so a repeated section would lose settings."""
-    faults = [
-        f"{path} {repeat}. Merge the two."
-        for path in map(Path, files)
-        if path.suffix != ".json"
-        for repeat in _repeats(yaml.compose(path.read_bytes()), "")
-    ]
-    if faults:
-        raise ConfigError(faults)
+refuse_repeated_keys = check_files
 
 
 def check_preset(preset: Mapping[str, Any], config: Config) -> None:
@@ -57,6 +46,8 @@ def check_preset(preset: Mapping[str, Any], config: Config) -> None:
             f"study is not in the preset, whose results would overwrite those of {config.study}. "
             f"Add a line such as `study: mine`, or `study: {config.study}` if you mean that."
         )
+    if "training" in preset and not config.run:
+        faults.append("training has no effect on sweeps. Use protocol.training.")
     for key, section in (("run", "experiments"), ("run_sweeps", "sweeps")):
         if key not in preset:
             faults += [
@@ -105,13 +96,3 @@ def _is_whole(kind: type[Section], entry: Any) -> bool:
     except ValidationError:
         return False
     return True
-
-
-def _repeats(node: yaml.Node | None, section: str) -> Iterator[str]:
-    lines: dict[str, int] = {}
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-        name, line = f"{section}{key.value}", key.start_mark.line + 1
-        if name in lines:
-            yield f"gives {name} twice, on lines {lines[name]} and {line}"
-        lines[name] = line
-        yield from _repeats(value, f"{name}.")

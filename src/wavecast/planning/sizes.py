@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import prod
+from math import isfinite, prod
 
 from wavecast.config.datasets import Dataset
+from wavecast.config.training import Training
 from wavecast.datasets.shards import shard_samples
-from wavecast.models import model_depth, model_settings
+from wavecast.planning.field_data import FieldData
 from wavecast.planning.landscapes import keeps_snapshots
-from wavecast.planning.plan import Plan, Run
+from wavecast.planning.networks import run_network, trial_network
+from wavecast.planning.plan import Plan
 from wavecast.planning.sweeps import SweepPlan
 
 SPEED_BYTES, PRESSURE_BYTES, FIELD_BYTES = 4, 8, 4
@@ -29,8 +31,9 @@ def _experiments(plan: Plan) -> str:
     solves = sum(plan.count(*part) for part in plan.parts())
     # A sample is stored twice: in its shard, and in the assembled data set.
     disk = _shared_speed_bytes(plan) + sum(
-        plan.count(name, part) * _own_bytes(plan.config.datasets[name])
+        plan.count(name, part) * size(plan.config.datasets[name])
         for name, part in plan.parts()
+        for size in (pressure_bytes, sample_bytes)
     )
     steps = sum(
         plan.config.training_of(model).epochs * plan.config.samples_of(dataset, model)["train"]
@@ -46,31 +49,30 @@ def _experiments(plan: Plan) -> str:
 
 def _sweeps(sweeps: SweepPlan) -> str:
     data, trials = [sweeps.data(name) for name in sweeps.datasets], sweeps.all_trials()
-    steps = 0
-    for setup, count in Counter(trial[:3] for trial in trials).items():
-        own, training = sweeps.data(setup[0]), sweeps.training(*setup)
-        pairs = own.entry.samples.train * (own.frames - 1)
-        steps += count * training.epochs * min(pairs, training.max_training_samples or pairs)
-    values = sum(each.entry.samples.pool * each.frames * prod(each.shape) for each in data)
+    steps = sum(
+        count * sweeps.training(*setup).epochs * trial_pairs(sweeps, *setup)
+        for setup, count in Counter(trial[:3] for trial in trials).items()
+    )
+    disk = 2 * sum(each.entry.samples.pool * solution_bytes(each) for each in data)
     return (
         f"in sweeps, {_so_many(sum(each.entry.samples.pool for each in data), 'solution')} "
-        f"({2 * FIELD_BYTES * values / 1e9:,.2f} GB on disk) and {_so_many(len(trials), 'trial')} "
+        f"({disk / 1e9:,.2f} GB on disk) and {_so_many(len(trials), 'trial')} "
         f"(up to {_so_many(steps, 'sample-step')})"
     )
 
 
 def further_sizes(plan: Plan) -> Iterator[str]:
     """A line for each large thing that the summary leaves out."""
-    if (stored := sum(_run_bytes(plan, run) for run in plan.runs)) >= 1e9:
+    if (stored := sum(filter(isfinite, _weight_bytes(plan)))) >= 1e9:
         yield f"Weights, checkpoints and snapshots take about {stored / 1e9:,.0f} GB more."
     if plan.config.analyses:
-        yield f"Not counted: the computing for {', '.join(plan.config.analyses)}."
+        yield f"That leaves out {', '.join(plan.config.analyses)}, which `wavecast plan` counts."
 
 
 def training_megabytes(plan: Plan, dataset: str) -> int:
     """The trainer holds both splits in memory, with the speed on the wavefields' grid."""
     entry = plan.config.datasets[dataset]
-    sample = SPEED_BYTES * prod(entry.wavefield_grid) + _pressure_bytes(entry)
+    sample = SPEED_BYTES * prod(entry.wavefield_grid) + pressure_bytes(entry)
     return TRAINER_MEGABYTES + (entry.samples.train + entry.samples.validation) * sample // 10**6
 
 
@@ -84,13 +86,33 @@ def trial_megabytes(sweeps: SweepPlan, fields: str, model: str, depth: int) -> i
     return TRAINER_MEGABYTES + (2 * pairs * field + kept) // 10**6
 
 
-def _run_bytes(plan: Plan, run: Run) -> int:
-    """From the Fourier modes' weights, which are nearly all that a network has."""
-    name, own = plan.config.architecture(run.model), plan.config.models[run.model].settings
-    settings = model_settings(name, **own)
-    per_block = 2 * (settings.get("modes", 0) * settings.get("width", 0)) ** 2  # complex numbers
-    snapshots = keeps_snapshots(plan.config, *run) * (plan.config.training_of(run.model).epochs + 1)
-    return 8 * per_block * model_depth(name, **own) * (COPIES_OF_WEIGHTS + snapshots)
+def copies(recipe: Training) -> int:
+    """Of a run's weights on disk. Early stopping also keeps the best so far."""
+    return COPIES_OF_WEIGHTS + bool(recipe.patience)
+
+
+def run_copies(plan: Plan, dataset: str, model: str, seed: int) -> int:
+    recipe = plan.config.training_of(model)
+    return copies(recipe) + keeps_snapshots(plan.config, dataset, model, seed) * (recipe.epochs + 1)
+
+
+def trial_pairs(sweeps: SweepPlan, fields: str, model: str, depth: int) -> int:
+    """Those of an epoch."""
+    data = sweeps.data(fields)
+    pairs = data.entry.samples.train * (data.frames - 1)
+    return min(pairs, sweeps.training(fields, model, depth).max_training_samples or pairs)
+
+
+def solution_bytes(data: FieldData) -> int:
+    return FIELD_BYTES * data.frames * prod(data.shape)
+
+
+def _weight_bytes(plan: Plan) -> Iterator[float]:
+    for run in plan.runs:
+        yield run_network(plan, *run[:2]).weight_bytes * run_copies(plan, *run)
+    sweeps = SweepPlan(plan.config)
+    for setup, count in Counter(trial[:3] for trial in sweeps.all_trials()).items():
+        yield count * trial_network(sweeps, *setup).weight_bytes * copies(sweeps.training(*setup))
 
 
 def _shared_speed_bytes(plan: Plan) -> int:
@@ -103,11 +125,11 @@ def _shared_speed_bytes(plan: Plan) -> int:
     return SPEED_BYTES * sum(len(shard_samples(key[-1])) * nodes for key, nodes in shards.items())
 
 
-def _own_bytes(entry: Dataset) -> int:
-    return SPEED_BYTES * prod(entry.speed_grid) + 2 * _pressure_bytes(entry)
+def sample_bytes(entry: Dataset) -> int:
+    return SPEED_BYTES * prod(entry.speed_grid) + pressure_bytes(entry)
 
 
-def _pressure_bytes(entry: Dataset) -> int:
+def pressure_bytes(entry: Dataset) -> int:
     return PRESSURE_BYTES * len(entry.sources) * prod(entry.receiver_shape)
 
 
