@@ -20,6 +20,7 @@ from wavecast.workspace import snakefile_for
 
 class Job(NamedTuple):
     rule: str
+    outputs: list[str]
     cost: Cost
     is_pending: bool
 
@@ -33,7 +34,7 @@ def forecast(presets: list[Path], changes: list[str]) -> str:
 def study_jobs(presets: list[Path], changes: list[str]) -> tuple[Plan, list[Job]]:
     """The default target's jobs in the current directory, in the order of the rules."""
     check_files(presets)
-    with SnakemakeApi(OutputSettings(dryrun=True, quiet={Quietness.ALL})) as api:
+    with SnakemakeApi(OutputSettings(quiet={Quietness.ALL}, enable_file_logging=False)) as api:
         try:
             handle = api.workflow(
                 ResourceSettings(cores=1),
@@ -50,6 +51,7 @@ def study_jobs(presets: list[Path], changes: list[str]) -> tuple[Plan, list[Job]
         return estimates.plan, [
             Job(
                 job.rule.name,
+                list(map(str, job.output)),
                 Cost(0, 0) if job.is_norun else estimates.of(job.rule.name, **job.wildcards),
                 workflow.dag.needrun(job),
             )
