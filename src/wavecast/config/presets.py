@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from wavecast.config.datasets import Dataset
-from wavecast.config.files import check_files
 from wavecast.config.messages import ConfigError
 from wavecast.config.schema import Config, Experiment
 from wavecast.config.section import Section
@@ -33,9 +32,6 @@ def with_preset_defaults(preset: Mapping[str, Any], merged: Mapping[str, Any]) -
             own = {k: entry for k, entry in given.items() if k != main and _is_whole(kind, entry)}
             config[section] = merged[section] | own
     return config
-
-
-refuse_repeated_keys = check_files
 
 
 def check_preset(preset: Mapping[str, Any], config: Config) -> None:

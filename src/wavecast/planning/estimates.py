@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from math import isnan, nan, prod
+from math import isnan, prod
 from typing import Any, NamedTuple
 
 from wavecast.datasets.shards import shard_samples
@@ -188,13 +188,19 @@ class Estimates:
 
     def _solutions(self, fields: str, shard: str) -> Amounts:
         data, count = self.sweeps.data(fields), len(shard_samples(shard))
-        seconds, end = SOLUTIONS.get(data.equation, (nan, None))
+        seconds, end = SOLUTIONS[data.equation]
         if end:
             seconds *= max(data.settings["times"]) / end
         equation = EQUATIONS[data.equation]
         if not equation.on_nodes:  # the others refine as they need, or transform once
             seconds *= (data.settings["cells"] / equation.defaults["cells"]) ** 2
         return START + count * seconds, count * sizes.solution_bytes(data)
+
+    def _file_solutions(self, fields: str, shard: str) -> Amounts:
+        """The file is taken to be read whole, as it is when its chunks span every frame."""
+        data, count = self.sweeps.data(fields), len(shard_samples(shard))
+        read = data.file.path.stat().st_size * count / data.file.sizes["sample"] if data.file else 0
+        return START + COPIED_BYTE * read, count * sizes.solution_bytes(data)
 
     def _pool(self, fields: str) -> Amounts:
         data = self.sweeps.data(fields)

@@ -95,6 +95,6 @@ def _notes(plan: Plan, jobs: Sequence[Job]) -> Iterator[str]:
         )
     if unknown := sum(None in job.cost for job in jobs):
         yield (
-            f"? stands for {unknown:,} jobs of unknown cost, which the sums leave out: they use a "
-            "network of your own, or a download."
+            f"? stands for the jobs that use a network of your own ({unknown:,}). Their cost is "
+            "unknown, and the sums leave it out."
         )

@@ -16,8 +16,6 @@ from wavecast.planning.sweeps import SweepPlan
 SPEED_BYTES, PRESSURE_BYTES, FIELD_BYTES = 4, 8, 4
 # The trained weights, and a checkpoint's with AdamW's two moments.
 COPIES_OF_WEIGHTS = 4
-# Torch, the network, the optimiser and one batch, at the paper's sizes.
-TRAINER_MEGABYTES = 3000
 
 
 def summary(plan: Plan) -> str:
@@ -67,23 +65,6 @@ def further_sizes(plan: Plan) -> Iterator[str]:
         yield f"Weights, checkpoints and snapshots take about {stored / 1e9:,.0f} GB more."
     if plan.config.analyses:
         yield f"That leaves out {', '.join(plan.config.analyses)}, which `wavecast plan` counts."
-
-
-def training_megabytes(plan: Plan, dataset: str) -> int:
-    """The trainer holds both splits in memory, with the speed on the wavefields' grid."""
-    entry = plan.config.datasets[dataset]
-    sample = SPEED_BYTES * prod(entry.wavefield_grid) + pressure_bytes(entry)
-    return TRAINER_MEGABYTES + (entry.samples.train + entry.samples.validation) * sample // 10**6
-
-
-def trial_megabytes(sweeps: SweepPlan, fields: str, model: str, depth: int) -> int:
-    """Both splits' pairs, and a batch's hidden fields, of which a piece keeps 4 GB at most."""
-    data, settings = sweeps.data(fields), sweeps.network(fields, model, depth)
-    field = FIELD_BYTES * prod(data.shape)
-    pairs = (data.entry.samples.train + data.entry.samples.validation) * (data.frames - 1)
-    hidden = 12 * sweeps.training(fields, model, depth).batch_size * settings["width"] * depth
-    kept = hidden * field if settings.get("batch_norm") else min(hidden * field, 4 * 10**9)
-    return TRAINER_MEGABYTES + (2 * pairs * field + kept) // 10**6
 
 
 def copies(recipe: Training) -> int:
