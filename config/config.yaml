@@ -322,7 +322,8 @@ field_datasets:
     equation: burgers_1d_nu1e-3
     times: [0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2]
     samples: *on_a_line
-  burgers_1d_nu1e-1: {times: [0, 1], samples: *on_a_line}
+  # The published file holds 2,048 samples, too few for the paper's stated split.
+  burgers_1d_nu1e-1: {times: [0, 1], samples: {train: 1640, validation: 204, test: 204}}
   # The paper pads this one, but does not say by how much.
   ns_1d: {variable: velocity, times: [0.1, 0.15], padding: 32, samples: *on_a_line}
   ns_2d_nu1e-3:
