@@ -30,10 +30,8 @@ rule lipschitz:
     params:
         settings=tracked(lambda folder, seed: bound_jobs[folder].lipschitz(seed)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=3000,
-        runtime="2h",
+        **LIMITS,
     shell:
         STAGE
 
@@ -50,10 +48,8 @@ rule distances:
     params:
         settings=tracked(lambda folder: bound_jobs[folder].distances()),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1500 + 3 * plan.config.bounds.samples,
-        runtime="2h",
+        **LIMITS,
     shell:
         STAGE
 
@@ -71,10 +67,8 @@ rule bounds:
     params:
         settings=tracked(lambda folder: bound_jobs[folder].bounds()),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -93,9 +87,7 @@ rule theorems:
     params:
         settings=tracked(lambda folder: bound_jobs[folder].theorems()),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

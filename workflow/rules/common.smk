@@ -1,35 +1,28 @@
 """The checked config, where files go, and the command that every rule runs."""
 
 import json
+import os
 import re
 import sys
 
-from filelock import FileLock, Timeout
-
 from wavecast.config import ConfigError
-from wavecast.config.presets import check_preset, overruled_notices
-from wavecast.config.presets import refuse_repeated_keys, with_capped_epochs, with_preset_defaults
 from wavecast.config.values import NAME
 from wavecast.datasets.shards import SHARD_NAME
-from wavecast.planning.checks import checked_config
+from wavecast.models.guest_settings import ALLOWED
 from wavecast.planning.exhibits import Exhibit
-from wavecast.planning.plan import Plan, for_shard
-from wavecast.planning.sizes import further_sizes, summary, training_megabytes
+from wavecast.planning.limits import Limits
+from wavecast.planning.plan import for_shard
+from wavecast.planning.study import announcement, checked_plan
 from wavecast.planning.sweeps import SweepPlan
 
-preset = workflow.config_settings.overwrite_config
-has_preset = bool(workflow.config_settings.configfiles)
 try:
-    refuse_repeated_keys(workflow.configfiles)
-    selected = with_preset_defaults(preset, config) if has_preset else config
-    plan = Plan(with_capped_epochs(preset, checked_config(selected)))
-    if has_preset:
-        check_preset(preset, plan.config)
+    plan = checked_plan(config, workflow.config_settings, workflow.configfiles)
 except ConfigError as error:
     sys.exit(str(error))
 if workflow.is_main_process:
-    notices = [*further_sizes(plan), *overruled_notices(preset, plan.config)]
-    print(summary(plan), *notices, sep="\n", file=sys.stderr)
+    print(announcement(plan, workflow.config_settings), file=sys.stderr)
+# The user's own networks, whose code a job may import.
+os.environ[ALLOWED] = " ".join(plan.guests())
 
 sweeps = SweepPlan(plan.config)
 DATA = f"data/{plan.config.study}"
@@ -47,7 +40,8 @@ EXHIBITS = []
 
 
 def one_of(names):
-    return "|".join(map(re.escape, names)) or "(?!)"
+    choices = [re.escape(name) for name in names]  # one of them may be empty
+    return "|".join(choices) if choices else "(?!)"
 
 
 def of_runs(pattern, runs):
@@ -73,6 +67,10 @@ STAGE = (
     " | {sys.executable:q} -u -m wavecast.stages {rule} {threads} 2>&1 | tee {log:q}"
 )
 
+# Every rule's resources, which go by its name. `turn` is for execution.smk.
+limits = Limits(plan)
+LIMITS = {"mem_mb": limits.mem_mb, "runtime": limits.runtime, "gpu": limits.gpu, "turn": 1}
+
 
 def tracked(settings_of):
     """A parameter whose every change reruns the job.
@@ -83,26 +81,18 @@ def tracked(settings_of):
 
 
 def untracked(**options):
-    """A parameter with the job's named files, and options that leave its result as it is.
+    """A parameter with the job's named files and limits, and options that leave its result alone.
 
-    Snakemake does not compare a parameter that depends on `input`.
+    An option may be a function of the wildcards. Snakemake does not compare a parameter that
+    depends on `input`.
     """
-    return lambda wildcards, input, output: json.dumps(
-        {"input": dict(input.items()), "output": dict(output.items()), "options": options}
-    )
 
+    def arguments(wildcards, input, output, resources):
+        own = {name: each(wildcards) if callable(each) else each for name, each in options.items()}
+        if own.get("device") == "cuda" and not resources.get("gpu"):
+            own["device"] = "auto"
+        files = {"input": dict(input.items()), "output": dict(output.items())}
+        given = {name: resources.get(name) for name in ("mem_mb", "runtime", "gpu")}
+        return json.dumps(files | {"options": own, "limits": given})
 
-# The operating system frees this lock however the run ends.
-RUN_LOCK = FileLock(".snakemake/wavecast/run.lock")
-
-
-onstart:
-    try:
-        RUN_LOCK.acquire(blocking=False)
-    except Timeout:
-        sys.exit("Another run is using this directory. Wait for it to end, or stop it.")
-    # Under its default limit of 100 jobs a second, Snakemake 9.27 scans all ready jobs once a
-    # second for each job that has ever ended, and soon fills a core. No option lifts the limit.
-    limit = workflow.scheduling_settings.max_jobs_per_timespan
-    if workflow.local_exec and limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
+    return arguments

@@ -12,11 +12,10 @@ rule timing:
     params:
         settings=tracked(lambda folder: reports[folder].timing()),
         arguments=untracked(),
-    # It holds every core, so that no other job runs beside it. A cluster sets no number of cores.
-    threads: workflow.resource_settings.cores or 1
+    # Locally it holds every core, so that no other job runs beside it.
+    threads: lambda w: 1 if on_cluster() else workflow.resource_settings.cores or 1
     resources:
-        mem_mb=4000,
-        runtime=60,
+        **LIMITS,
     shell:
         STAGE.replace("{threads}", "1")
 
@@ -35,9 +34,7 @@ rule costs:
     params:
         settings=tracked(lambda folder: reports[folder].costs()),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

@@ -10,10 +10,8 @@ rule assemble:
     params:
         settings=tracked(plan.assemble),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **LIMITS,
     shell:
         STAGE
 

@@ -14,10 +14,8 @@ rule architectures:
     params:
         settings=tracked(lambda folder: descriptions.architectures(reports[folder])),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -33,10 +31,8 @@ rule families:
     params:
         settings=tracked(lambda folder, listing: descriptions.families(reports[folder], listing)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -52,9 +48,7 @@ rule dataset_picture:
     params:
         settings=tracked(lambda folder: descriptions.picture(reports[folder])),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

@@ -31,8 +31,7 @@ rule evaluate:
         arguments=untracked(device=plan.config.compute.device),
     threads: plan.config.compute.train_threads
     resources:
-        mem_mb=2000,
-        runtime="6h",
+        **LIMITS,
     shell:
         STAGE.replace("{rule}", "evaluate")
 
@@ -69,9 +68,7 @@ rule best:
     params:
         settings=tracked(best_settings),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

@@ -10,10 +10,8 @@ rule speeds:
     params:
         settings=tracked(lambda shard, **stream: for_shard(plan.speeds(**stream), shard)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=15,
+        **LIMITS,
     shell:
         STAGE
 
@@ -27,6 +25,3 @@ use rule speeds as geology with:
 use rule speeds as windows with:
     wildcard_constraints:
         split=SIZED_SPLIT.format(stage="windows"),
-    resources:
-        mem_mb=2000,
-        runtime=15,

@@ -17,10 +17,8 @@ rule observations:
     params:
         settings=tracked(lambda: inversion.observations(plan)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **LIMITS,
     shell:
         STAGE
 
@@ -44,8 +42,7 @@ rule invert:
         arguments=untracked(device=plan.config.compute.device),
     threads: plan.config.compute.train_threads
     resources:
-        mem_mb=4000,
-        runtime="12h",
+        **LIMITS,
     shell:
         STAGE
 
@@ -68,9 +65,7 @@ rule inversions:
     params:
         settings=tracked(lambda: inversion.inversions(plan)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

@@ -10,6 +10,7 @@ rule landscape:
     input:
         training=rules.train.input.training,
         validation=rules.train.input.validation,
+        start=rules.train.input.start,
         weights=rules.train.output.weights,
     output:
         losses=RUN + "/landscape.npz",
@@ -21,8 +22,7 @@ rule landscape:
     # As for `train`, which a copy must repeat bit for bit.
     threads: plan.config.compute.train_threads
     resources:
-        mem_mb=lambda w: training_megabytes(plan, w.dataset),
-        runtime="2d",
+        **LIMITS,
     shell:
         STAGE
 
@@ -39,9 +39,7 @@ rule landscape_figures:
     params:
         settings=tracked(lambda: landscapes.landscape_figures(plan)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

@@ -39,10 +39,8 @@ rule errors:
     params:
         settings=tracked(lambda: study_errors(reports)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -58,10 +56,8 @@ rule table:
     params:
         settings=tracked(lambda folder, table: reports[folder].table(table)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -77,10 +73,8 @@ rule violins:
     params:
         settings=tracked(lambda folder, view: reports[folder].violins(view)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -96,10 +90,8 @@ rule curves:
     params:
         settings=tracked(lambda folder: reports[folder].curves()),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -115,10 +107,8 @@ rule wavefields:
     params:
         settings=tracked(lambda folder, part: reports[folder].wavefields(part)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE.replace("{rule}", "wavefields")
 
@@ -147,9 +137,7 @@ rule estimates:
     params:
         settings=tracked(lambda folder: reports[folder].estimates()),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

@@ -9,9 +9,7 @@ rule solve:
     params:
         settings=tracked(lambda shard, **part: for_shard(plan.solve(**part), shard)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1500,
-        runtime=60,
+        **LIMITS,
     shell:
         STAGE

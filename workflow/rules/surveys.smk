@@ -16,10 +16,8 @@ rule survey_figure:
     params:
         settings=tracked(lambda folder, part: figure_settings(reports[folder], part)),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE
 
@@ -39,9 +37,7 @@ rule survey_table:
     params:
         settings=tracked(lambda folder: table_settings(reports[folder])),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **LIMITS,
     shell:
         STAGE

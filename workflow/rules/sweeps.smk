@@ -1,7 +1,5 @@
 """Sweeps: data sets of fields, a trial for each learning rate, and the choice among them."""
 
-from wavecast.planning.sizes import trial_megabytes
-
 FIELD_SHARD = DATA + "/shards/fields/{fields}/{shard}.zarr"
 POOL = DATA + "/{fields}/pool.zarr"
 TRIAL = RESULTS + "/runs/{fields}/{model}/depth_{depth}/rate_{rate}/seed_{seed}"
@@ -28,10 +26,8 @@ rule solutions:
     params:
         settings=tracked(lambda fields, shard: for_shard(sweeps.data(fields).shard(), shard)),
         arguments=untracked(device=plan.config.compute.device),
-    threads: 1
     resources:
-        mem_mb=1500,
-        runtime="3h",
+        **LIMITS,
     shell:
         STAGE
 
@@ -47,10 +43,8 @@ rule pool:
     params:
         settings=tracked(lambda fields: sweeps.data(fields).pool()),
         arguments=untracked(),
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **LIMITS,
     shell:
         STAGE
 
@@ -69,8 +63,7 @@ rule trial:
         arguments=untracked(device=plan.config.compute.device),
     threads: plan.config.compute.train_threads
     resources:
-        mem_mb=lambda w: trial_megabytes(sweeps, w.fields, w.model, int(w.depth)),
-        runtime="2d",
+        **LIMITS,
     shell:
         STAGE
 
@@ -92,7 +85,6 @@ rule selection:
         arguments=untracked(device=plan.config.compute.device),
     threads: plan.config.compute.train_threads
     resources:
-        mem_mb=3000,
-        runtime="6h",
+        **LIMITS,
     shell:
         STAGE

@@ -1,6 +1,7 @@
-"""How long each finished job took, which the report adds up."""
+"""The time and memory that each finished job took. The report adds up the times."""
 
 import json
+import resource
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,14 +10,17 @@ from typing import Any
 
 from wavecast.digests import settings_digest
 from wavecast.files import atomic_path
+from wavecast.jobs import STATE
 
-RECORDS = Path(".snakemake/wavecast/times")
+RECORDS = STATE / "times"
 FORMAT_VERSION = 1
 
 
 @contextmanager
-def recorded(stage: str, outputs: Mapping[str, str | list[str]]) -> Iterator[None]:
-    """Record the block's time if it succeeds. A rerun replaces the job's earlier record."""
+def recorded(
+    stage: str, outputs: Mapping[str, str | list[str]], limits: Mapping[str, Any] | None = None
+) -> Iterator[None]:
+    """Record the block's use if it succeeds. A rerun replaces the job's earlier record."""
     began = time.perf_counter()
     yield
     first = next(
@@ -30,6 +34,8 @@ def recorded(stage: str, outputs: Mapping[str, str | list[str]]) -> Iterator[Non
         "output": first,
         "seconds": time.perf_counter() - began,
         "core_seconds": time.process_time(),
+        "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6,
+        "limits": limits or {},
     }
     with atomic_path(RECORDS / f"{settings_digest(first)}.json") as temporary:
         temporary.write_text(json.dumps(record))

@@ -1,9 +1,9 @@
 """Solve for one shard of wavefields, copying those that an earlier shard already holds."""
 
-import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,9 @@ def run(settings: dict[str, Any], *, speeds: Path, shard: Path) -> None:
             solved += int(missing.sum())
     for path, held in earlier.items():
         if samples.start <= held.start and held.stop <= samples.stop:
-            shutil.rmtree(path)
+            # Moved first, so that a kill leaves no part of it under its name.
+            with TemporaryDirectory(".partial", f".{shard.name}.", shard.parent) as discarded:
+                path.rename(Path(discarded, path.name))
     seconds = time.perf_counter() - began
     print(f"{shard}: solved {solved}, reused {len(samples) - solved}, in {seconds:.1f} s")
 
