@@ -7,6 +7,7 @@ import tempfile
 import time
 import tracemalloc
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import h5py
@@ -48,7 +49,7 @@ WRITERS = {
 
 def cut(model, count):
     windows = Windows(model, (1270, 1270))
-    return windows.cut(windows.corners(range(count), 0, []), (128, 128))
+    return windows.cut(list(islice(windows.corners(0, []), count)), (128, 128))
 
 
 def main(folder):

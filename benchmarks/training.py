@@ -30,7 +30,7 @@ from wavecast.training.loop import Loop
 from wavecast.training.precision import autocast
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
-from wavecast.training.runs import CHECKPOINT
+from wavecast.training.records import CHECKPOINT
 from wavecast.training.steps import model_outputs
 from wavecast.training.streaming import StreamedExamples
 from wavecast.training.tasks import WavefieldTask

@@ -64,7 +64,7 @@ def _dependencies(file: Path, package: Path) -> frozenset[Path]:
     home = ".".join(file.parent.relative_to(package.parent).parts)
     data = {path.name: path for path in file.parent.iterdir() if _is_data(path)}
     files: set[Path | None] = set()
-    for node in _running_nodes(ast.parse(file.read_bytes(), file)):
+    for node in running_nodes(ast.parse(file.read_bytes(), file)):
         match node:
             case ast.Import(names):
                 files |= {_module_file(alias.name, package) for alias in names}
@@ -89,7 +89,8 @@ def _is_data(path: Path) -> bool:
     return not is_code and path.name != "__pycache__"
 
 
-def _running_nodes(node: ast.AST) -> Iterator[ast.AST]:
+def running_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """All but those under `if TYPE_CHECKING`."""
     yield node
     match node:
         case ast.If(ast.Name("TYPE_CHECKING") | ast.Attribute(attr="TYPE_CHECKING"), _, orelse):
@@ -97,4 +98,4 @@ def _running_nodes(node: ast.AST) -> Iterator[ast.AST]:
         case _:
             children = list(ast.iter_child_nodes(node))
     for child in children:
-        yield from _running_nodes(child)
+        yield from running_nodes(child)

@@ -53,11 +53,9 @@ def test_the_water_must_be_resolved(plan_of):
         )
 
 
-def test_a_file_is_needed_only_where_it_is_scored_and_is_never_trained_on(plan_of):
+def test_a_file_is_needed_only_where_it_is_scored(plan_of):
     plan = plan_of("{file: b.npy}", "experiments: {helmholtz_15hz: {families: [family_1]}}")
     assert ("15hz", "mine") not in plan.parts()
-    with pytest.raises(ConfigError, match="would overlap"):
-        plan_of("{geology: salt}", "training_families: {more: {file: a.npy}}")
 
 
 def test_a_small_file_gives_each_window_once(plan_of):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from wavecast.training.runs import SNAPSHOTS, load_run
+from wavecast.training.records import SNAPSHOTS
+from wavecast.training.runs import load_run
 from wavecast.training.snapshots import belongs_to, snapshot_path, trace
 from wavecast.training.stopping import kept_epoch
 

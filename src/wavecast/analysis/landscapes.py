@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from wavecast.analysis.landscape_file import Landscape
 from wavecast.analysis.landscape_plane import Doubles, principal_plane
-from wavecast.training.snapshots import VECTOR, real_view, weight_vector
+from wavecast.training.optimiser import real_view
+from wavecast.training.snapshots import VECTOR, weight_vector
 from wavecast.training.storage import load_tensors
 
 # Room around the path, as a share of its extent.

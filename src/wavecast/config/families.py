@@ -1,9 +1,10 @@
-"""The config's laws of wave speeds. A family's keys tell which of three kinds it is."""
+"""The config's laws of wave speeds. A family's keys tell which kind it is."""
 
+from functools import partial
 from pathlib import PurePath
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from wavecast.config import values as kind
 from wavecast.config.section import Section
@@ -15,6 +16,8 @@ DESCRIPTIONS = {
 }
 Distance = Annotated[float, Field(ge=0), kind.Number]
 Span = Annotated[tuple[Distance, Distance], kind._two("from, to")]
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
 
 
 class MaternFamily(Section):
@@ -92,7 +95,8 @@ class FileFamily(Section):
 
     def reading(self) -> dict[str, Any]:
         """The keyword arguments of `read_velocity`."""
-        return self.model_dump(mode="json", exclude={"file", *self.CUTTING})
+        keys = FileFamily.model_fields.keys() - {"file", *self.CUTTING}
+        return self.model_dump(mode="json", include=keys)
 
     def cutting(self) -> dict[str, Any]:
         """The keyword arguments of `Windows`."""
@@ -108,17 +112,62 @@ class FileFamily(Section):
         return f"Windows of {name}, {width:g} × {depth:g} m, scaled onto the domain"
 
 
-def _of_its_kind(entry: Any) -> Any:
-    """Left to pydantic, a fault would be reported once for each kind."""
+class Shares(Section):
+    """Each split's share of the places that a file has for a window."""
+
+    train: kind.Positive = 0.7
+    validation: kind.Positive = 0.15
+    test: kind.Positive = 0.15
+
+
+class Regions(Section):
+    """A training family that is cut from files. Each split has its own strip of each."""
+
+    shares: Shares = Shares()
+    gap: Distance = 0.0
+    """The least distance in m between two strips. They never share a node."""
+    mirror: bool = False
+    """Whether training also takes each window with left and right exchanged."""
+
+    def sources(self) -> list[tuple[FileFamily, tuple[Split, ...]]]:
+        """Each file, and the splits whose strips lie in it, from left to right."""
+        raise NotImplementedError
+
+    def mirrors(self, split: str) -> bool:
+        return self.mirror and split == "train"
+
+    def describe(self) -> str:
+        files = list(dict.fromkeys(FileFamily.describe(entry) for entry, _ in self.sources()))
+        listed = "; ".join(files) if len(files) <= 3 else f"Windows of {len(files)} files"
+        return f"{listed}; each split from its own region" + "; mirrored in training" * self.mirror
+
+
+class SplitFile(Regions, FileFamily):
+    """One velocity file, in three strips: for training, validation and test, from the left."""
+
+    def sources(self) -> list[tuple[FileFamily, tuple[Split, ...]]]:
+        return [(self, SPLITS)]
+
+
+class ListedFile(FileFamily):
+    """One of a training family's files."""
+
+    splits: Annotated[tuple[Split, ...], Field(min_length=1), kind.Distinct] = SPLITS
+    """Those that it serves, in the order of their strips from the left."""
+
+
+def _serving_every_split(files: tuple[ListedFile, ...]) -> tuple[ListedFile, ...]:
+    if unserved := [split for split in SPLITS if all(split not in f.splits for f in files)]:
+        raise ValueError(f"must have a file with {unserved[0]} among its splits")
+    return files
+
+
+def _with_known_keys(section: type[Section], entry: Any, others: str = "") -> Any:
     if isinstance(entry, Section):
         return entry
     if not isinstance(entry, dict):
         raise ValueError("must be a section of keys and values")
-    section: type[Section] = (
-        FileFamily if "file" in entry else GeologicalFamily if "geology" in entry else MaternFamily
-    )
     if unknown := [str(key) for key in entry if key not in section.model_fields]:
-        others = ", or else geology, or else file" if section is MaternFamily else ""
         raise ValueError(
             f"{unknown[0]} is not a setting of this kind of family. "
             f"It takes {', '.join(section.model_fields)}{others}"
@@ -126,7 +175,40 @@ def _of_its_kind(entry: Any) -> Any:
     return section.model_validate(entry)
 
 
-Family = Annotated[MaternFamily | GeologicalFamily | FileFamily, BeforeValidator(_of_its_kind)]
+class SplitFiles(Regions):
+    """Several velocity files."""
+
+    files: Annotated[
+        tuple[Annotated[ListedFile, BeforeValidator(partial(_with_known_keys, ListedFile))], ...],
+        AfterValidator(_serving_every_split),
+    ]
+
+    def sources(self) -> list[tuple[FileFamily, tuple[Split, ...]]]:
+        return [(entry, entry.splits) for entry in self.files]
+
+
+def _told_by(**sections: type[Section]) -> BeforeValidator:
+    """By its telling key. Left to pydantic, a fault would be reported once for each kind."""
+
+    def of_its_kind(entry: Any) -> Any:
+        for key, section in sections.items():
+            if isinstance(entry, dict) and key in entry:
+                return _with_known_keys(section, entry)
+        others = "".join(f", or else {key}" for key in reversed(sections))
+        return _with_known_keys(MaternFamily, entry, others)
+
+    return BeforeValidator(of_its_kind)
+
+
+Family = Annotated[
+    MaternFamily | GeologicalFamily | FileFamily,
+    _told_by(file=FileFamily, geology=GeologicalFamily),
+]
+TrainingFamily = Annotated[
+    MaternFamily | GeologicalFamily | SplitFile | SplitFiles,
+    _told_by(files=SplitFiles, file=SplitFile, geology=GeologicalFamily),
+]
+type Law = MaternFamily | GeologicalFamily | FileFamily | Regions
 
 
 class Speeds(Section):

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, field_validator
 from wavecast.config import values as kind
 from wavecast.config.bounds import Bounds
 from wavecast.config.datasets import Dataset
-from wavecast.config.families import Family, Speeds
+from wavecast.config.families import Family, Speeds, Split, TrainingFamily
 from wavecast.config.field_datasets import FieldDataset
 from wavecast.config.inversion import Inversion
 from wavecast.config.landscapes import Landscapes
@@ -15,7 +15,6 @@ from wavecast.config.section import Section
 from wavecast.config.sweeps import Protocol, Rates, Sweep
 from wavecast.config.training import Training
 
-Split = Literal["train", "validation", "test"]
 Analysis = Literal["landscapes", "bounds", "inversion"]
 Output = Literal[
     "summary",
@@ -38,18 +37,37 @@ class Solver(Section):
     """Relative L2 error of each sample, over all its sources."""
 
 
+class Start(Section):
+    """Another run of this study, from the same seed."""
+
+    entry: kind.Name
+    """Of `models`."""
+    dataset: kind.Name | None = None
+    """That on which it is trained; by default, the same."""
+
+
 class Model(Section):
     """A network. Further keys, such as width and modes, are passed to `build_model`."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, kind.Setting] = Field(init=False)
 
-    model: kind.Name | None = None
-    """The name that `build_model` takes; by default, this entry's."""
+    model: Annotated[str, Field(min_length=1)] | None = None
+    """An architecture, or an import path like my_net:Net; by default, this entry's name."""
+    start_from: Start | Annotated[str, Field(min_length=1)] | None = None
+    """The weights to fine-tune: another entry's, or the path of a finished run or its file."""
     training: Training = Training()
     """The keys of the top-level `training` that differ for this network."""
     learning_rates: Rates | None = None
     """Those that sweeps try, in place of the protocol's."""
+
+    @field_validator("start_from", mode="wrap")
+    @classmethod
+    def _one_message_for_both_forms(cls, value: Any, check: Any) -> Any:
+        try:
+            return check(value)
+        except ValueError:
+            raise ValueError("must be a run's path, or {entry: name, dataset: name}") from None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -114,7 +132,7 @@ class Config(Section):
     """The analyses that run. Each has a section of its own name."""
     experiments: dict[kind.Name, Experiment]
     datasets: dict[kind.Name, Dataset]
-    training_families: dict[kind.Name, Family]
+    training_families: dict[kind.Name, TrainingFamily]
     families: dict[kind.Name, Family] = {}
     """Out-of-distribution test sets."""
     models: dict[kind.Name, Model]

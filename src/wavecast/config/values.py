@@ -39,6 +39,8 @@ def _without_repeats(items: list[Any]) -> list[Any]:
 def _numbers_from_text(value: Any) -> Any:
     if isinstance(value, list):
         return [_numbers_from_text(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _numbers_from_text(item) for key, item in value.items()}
     for number in (int, float) if isinstance(value, str) else ():
         with suppress(ValueError):
             return number(value)

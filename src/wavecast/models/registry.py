@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wavecast.arguments import checked_whole, choices
+from wavecast.models.guest_settings import OFFERED, guest_depth, guest_settings, is_guest
 from wavecast.survey import checked_positions, checked_positive
 
 if TYPE_CHECKING:
@@ -102,6 +103,7 @@ SET_BY_THE_DATA = (
     "real_part",
     "dimensions",
     "grid",
+    "from_task",
 )
 # born's kernel takes whole vectors along z, and whole tiles of each half along x.
 NODE_STEPS = (16, 8)
@@ -131,22 +133,39 @@ MODELS = {
 }
 
 
+# Any network of a user's own, named by its import path.
+GUEST = Model("guest", {}, tasks=(*_EITHER, *_FIELD))
+
+
+def model_named(name: str) -> Model:
+    if is_guest(name):
+        return GUEST
+    if not isinstance(name, str) or name not in MODELS:
+        raise ValueError(
+            f"There is no model named {name!r}. {choices(name, MODELS)} "
+            "A network of your own is named like my_net:Net."
+        )
+    return MODELS[name]
+
+
 def build_model(name: str, **settings: Any) -> "Operator":
     """A freshly initialised `torch.nn.Module`; settings left out take the paper's values.
 
     By default it maps speeds in km/s, (batch, 1, nz, nx), to the pressure's real and imaginary
     parts, (batch, 2, nz, nx). `hyperneural` answers (batch, 2 × sources, 1, receivers). The Bregman
     paper's models map (batch, 1, nx) to the same shape, or (batch, 1, nz, nx) with `dimensions=2`.
+    A name like "my_net:Net" is imported, and called with the settings.
     """
     settings = model_settings(name, **settings)
-    return getattr(import_module(f"wavecast.models.{MODELS[name].module}"), name)(**settings)
+    module = import_module(f"wavecast.models.{model_named(name).module}")
+    return module.guest(name, **settings) if is_guest(name) else getattr(module, name)(**settings)
 
 
 def model_settings(name: str, /, **settings: Any) -> dict[str, Any]:
     """Every setting of the model, checked, as values that JSON can hold."""
-    if not isinstance(name, str) or name not in MODELS:
-        raise ValueError(f"There is no model named {name!r}. {choices(name, MODELS)}")
-    defaults = MODELS[name].defaults
+    if is_guest(name):
+        return guest_settings(name, settings)
+    defaults = model_named(name).defaults
     for key in settings:
         if key not in defaults:
             raise ValueError(f"{name} has no setting {key!r}. {choices(key, defaults)}")
@@ -178,8 +197,9 @@ def _check_together(name: str, settings: Mapping[str, Any]) -> None:
 
 
 def model_depth(name: str, /, **settings: Any) -> int:
-    """The number of blocks, over all stages."""
-    depth = model_settings(name, **settings).get("depth", 0)
+    """The number of blocks, over all stages; 0 if the model has no such setting."""
+    settings = model_settings(name, **settings)
+    depth = guest_depth(settings) if is_guest(name) else settings.get("depth", 0)
     return depth if isinstance(depth, int) else sum(depth)
 
 
@@ -201,25 +221,33 @@ def check_grid(shape: Sequence[int], *, modes: int, padding: int) -> None:
 
 def check_task(name: str, kind: str) -> None:
     """Refuse a kind of task that the model cannot learn."""
-    if kind not in MODELS[name].tasks:
+    if kind not in model_named(name).tasks:
         able = ", ".join(other for other, model in MODELS.items() if kind in model.tasks)
         raise ValueError(f"{name} cannot learn a {kind}. Choose from {able}.")
 
 
+def task_settings(name: str, kind: str, fixed: Mapping[str, Any]) -> dict[str, Any]:
+    """Of all the values that a kind of task fixes, the settings of this model."""
+    check_task(name, kind)
+    if not is_guest(name):
+        return {key: value for key, value in fixed.items() if key in MODELS[name].defaults}
+    from_task = {key: fixed[key] for key in OFFERED if key in fixed}
+    from_task["input"] = "field" if kind == "field" else "speed"
+    from_task["output_shape"] = [1, len(fixed["receivers"])] if kind == "survey" else None
+    return {"from_task": from_task}
+
+
 def field_settings(name: str, shape: Sequence[int]) -> dict[str, Any]:
     """The settings of a model that mapping one field to another on this grid fixes."""
-    if name not in MODELS:
-        return {}
-    check_task(name, "field")
     fixed = {"dimensions": len(shape), "grid": list(shape), "in_channels": 1, "out_channels": 1}
-    return {key: value for key, value in fixed.items() if key in MODELS[name].defaults}
+    return task_settings(name, "field", fixed)
 
 
 def check_field_grid(name: str, settings: Mapping[str, Any], shape: Sequence[int]) -> None:
     """Refuse a grid that, once padded, has too few points for a field model's modes."""
     modes = settings.get("modes", 0)
-    needed = 2 * (modes - 1) if MODELS[name].module == "factorised" else modes
-    check_points(shape, needed, settings["padding"])
+    needed = 2 * (modes - 1) if model_named(name).module == "factorised" else modes
+    check_points(shape, needed, settings.get("padding", 0))
 
 
 def check_points(shape: Sequence[int], needed: int, padding: int) -> None:

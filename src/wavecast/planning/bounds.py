@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from wavecast.arguments import choices
 from wavecast.config import Config
 from wavecast.planning.exhibits import Exhibit
+from wavecast.planning.origins import regions_of
 from wavecast.planning.plan import Run, Settings, with_code
 from wavecast.planning.reports import Report
 
@@ -18,7 +19,7 @@ MEASURED = {
     ),
     "tables/wasserstein": (
         "Distances from the training law",
-        "Read each matched distance against its floor. A split of the training family is the "
+        "Read each matched distance against its floor. A split of a random training family is the "
         "control: its true distance is 0.",
         "§7.2",
     ),
@@ -58,6 +59,11 @@ THEOREMS = {
     ),
 }
 WITHOUT_FAMILIES = ("tables/lipschitz", "tables/lipschitz_constants", "tables/depth_factors")
+OF_WINDOWS = (
+    "The training speeds are overlapping windows of velocity files: not independent, Gaussian or "
+    "rescaled, as the theorems and the confidence limits assume, so neither is sure to hold. Each "
+    "split has its own region, so its true distance is not 0."
+)
 
 
 class BoundJobs:
@@ -125,7 +131,8 @@ class BoundJobs:
         ]
 
     def _about(self) -> Settings:
-        return {"delta": self.options.delta, "note": self.report.reduction}
+        caveat = OF_WINDOWS if regions_of(self.plan.config, self.dataset) else ""
+        return {"delta": self.options.delta, "note": f"{self.report.reduction} {caveat}".strip()}
 
 
 def faults(config: Config) -> Iterator[str]:

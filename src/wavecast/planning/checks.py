@@ -1,14 +1,16 @@
 """Refuse, before any job, settings that are each valid but cannot work together."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, get_args
+from typing import Any
 
 from wavecast.arguments import choices
 from wavecast.config import Config, ConfigError, parse_config
-from wavecast.config.schema import Split
-from wavecast.models import MODELS, model_settings
+from wavecast.config.families import SPLITS
+from wavecast.guest_sources import check_findable
+from wavecast.models import MODELS, is_guest, model_settings
+from wavecast.models.guest_settings import module_of
 from wavecast.models.registry import SET_BY_THE_DATA
-from wavecast.planning import bounds, field_data, inversion, landscapes, sweeps
+from wavecast.planning import bounds, field_data, inversion, landscapes, leaks, starts, sweeps
 from wavecast.planning.dataset_checks import dataset_faults, unfit_models
 from wavecast.planning.family_checks import family_faults, unfit_families
 from wavecast.planning.refusals import refusal
@@ -22,8 +24,9 @@ def checked_config(raw: Mapping[str, Any]) -> Config:
     # Each round looks up what those before it have checked.
     for checks in (
         (_names, family_faults, dataset_faults, _solver, _models),
-        (unfit_models, unfit_families, field_data.faults, _recipes),
-        (landscapes.faults, bounds.faults, inversion.faults, sweeps.faults),
+        (unfit_models, unfit_families, field_data.faults, _recipes, _guests),
+        (landscapes.faults, bounds.faults, inversion.faults, sweeps.faults, starts.faults),
+        (leaks.faults,),
     ):
         if faults := [fault for check in checks for fault in check(config)]:
             raise ConfigError(faults)
@@ -56,7 +59,7 @@ def _names(config: Config) -> Iterator[str]:
     if "shards" in config.datasets:
         yield "datasets.shards has the name of the folder that holds the shards. Rename it."
     for name in config.families:
-        if name in get_args(Split):
+        if name in SPLITS:
             yield f"families.{name} has the name of a split. Rename it."
 
 
@@ -79,11 +82,29 @@ def _recipes(config: Config) -> Iterator[str]:
         yield from refusal(f"The training of {name}: ", Recipe, **recipe)
 
 
+def _guests(config: Config) -> Iterator[str]:
+    """Only those that run must be there."""
+    running = [config.experiments[name].models for name in config.run]
+    running += [config.sweeps[name].models for name in config.run_sweeps]
+    for name in dict.fromkeys(model for models in running for model in models):
+        if is_guest(architecture := config.architecture(name)):
+            yield from refusal(f"models.{name}.model: ", check_findable, module_of(architecture))
+
+
+def _check_guest(architecture: str, settings: Mapping[str, Any]) -> None:
+    if "from_task" in settings:
+        raise ValueError("from_task is set by the data. Put your own of that name under keywords.")
+    model_settings(architecture, **settings)
+
+
 def _models(config: Config) -> Iterator[str]:
     for name, entry in config.models.items():
         architecture, settings = config.architecture(name), entry.settings
+        if is_guest(architecture):
+            yield from refusal(f"models.{name}: ", _check_guest, architecture, settings)
+            continue
         if architecture not in MODELS:
-            advice = choices(architecture, MODELS)
+            advice = f"{choices(architecture, MODELS)} Name a network of your own like my_net:Net."
             if entry.model:
                 yield f"models.{name}.model is {architecture}, which is no architecture. {advice}"
             else:

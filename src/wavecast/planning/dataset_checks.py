@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavecast.acquisition import check_real_amplitude
 from wavecast.config import Config
-from wavecast.models import MODELS, check_grid, model_settings
+from wavecast.models import check_grid, model_named, model_settings
 from wavecast.models.registry import check_lines, check_task
 from wavecast.planning.refusals import refusal
 from wavecast.survey import checked_positions, checked_sources
@@ -35,7 +35,7 @@ def unfit_models(config: Config) -> Iterator[str]:
             if architecture == "hyperneural" and dataset.receivers:
                 yield from refusal(unfit, check_lines, dataset.sources, dataset.receiver_positions)
             full = model_settings(architecture, **config.models[name].settings)
-            if "modes" in full and kind in MODELS[architecture].tasks:
+            if "modes" in full and kind in model_named(architecture).tasks:
                 yield from refusal(
                     f"models.{name}.modes does not fit {key}.wavefield_grid: ",
                     check_grid,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from wavecast.config.families import MaternFamily
-from wavecast.models import model_settings
+from wavecast.models import is_guest, model_settings
+from wavecast.models.registry import task_settings
 from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.paper import ARCHITECTURES, PROBLEMS, problem_of
 from wavecast.planning.plan import Settings, with_code
@@ -32,18 +33,34 @@ SURVEY_CAPTION = (
 
 def architectures(report: Report) -> Settings:
     config = report.plan.config
-    if not _papers_models(report):
+    if not _described_models(report):
         raise ValueError(f"experiments.{report.name} has none of the architectures of table_2.")
-    channels = len(report.data.sources) * (1 if report.data.real_part else 2)
-    models = []
-    for name in _papers_models(report):
-        own = config.models[name].settings | {"out_channels": channels}
-        columns = report.plan.columns(report.dataset, name, 0)
+    data, models = report.data, []
+    fixed = {
+        "out_channels": len(data.sources) * (1 if data.real_part else 2),
+        "receivers": data.receiver_positions,
+    }
+    for name in _described_models(report):
+        architecture = config.architecture(name)
+        own = task_settings(architecture, "survey" if data.receivers else "wavefield", fixed)
         models.append(
-            {key: columns[key] for key in ("model", "variant")}
-            | {"settings": model_settings(columns["model"], **own)}
+            {
+                "model": architecture,
+                "variant": report.plan.columns(report.dataset, name, 0)["variant"],
+                "settings": model_settings(architecture, **config.models[name].settings | own),
+                "grid": list(data.wavefield_grid),
+            }
         )
-    return with_code("architectures", models=models, note=report.reduction)
+    guests = {
+        e["model"]: report.plan.model_code(e["model"]) for e in models if is_guest(e["model"])
+    }
+    counted = f"Of {', '.join(guests)}, only the parameters are known." if guests else ""
+    return with_code(
+        "architectures",
+        models=models,
+        guest_code=guests,
+        note=f"{report.reduction} {counted}".strip(),
+    )
 
 
 def families(report: Report, listing: str) -> Settings:
@@ -74,16 +91,17 @@ def descriptions_of(report: Report, folder: str) -> Iterator[Exhibit]:
         caption = SURVEY_CAPTION if report.data.receivers else PICTURE_CAPTION
         number = PROBLEMS[problem].dataset_figure if problem else ""
         yield exhibit("figures/dataset", f"The data set {report.dataset}", caption, number)
-    if "architectures" in report.outputs and _papers_models(report):
+    if "architectures" in report.outputs and _described_models(report):
         yield exhibit("tables/table_2", "Architectures", ARCHITECTURE_CAPTION, "Table 2")
     for name in _listings(report) if "families" in report.outputs else ():
         title, number = LISTINGS[name]
         yield exhibit(f"tables/{name}", title, FAMILY_CAPTION, number)
 
 
-def _papers_models(report: Report) -> list[str]:
-    architecture = report.plan.config.architecture
-    return [name for name in report.ordered_models if architecture(name) in ARCHITECTURES]
+def _described_models(report: Report) -> list[str]:
+    """The paper's, and users' own."""
+    kinds = {name: report.plan.config.architecture(name) for name in report.ordered_models}
+    return [name for name, kind in kinds.items() if kind in ARCHITECTURES or is_guest(kind)]
 
 
 def _listings(report: Report) -> dict[str, list[Settings]]:

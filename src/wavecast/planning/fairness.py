@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from wavecast.config import Config
-from wavecast.models import MODELS, sees_full_speed
+from wavecast.models import model_named, sees_full_speed
 
 
 def fairness_note(config: Config, dataset: str, models: Sequence[str]) -> str:
     """Which of these entries know the equation, and each one's input. Empty if all or none do."""
-    informed = [name for name in models if MODELS[config.architecture(name)].knows_equation]
+    informed = [name for name in models if model_named(config.architecture(name)).knows_equation]
     if len(informed) in (0, len(models)):
         return ""
     entry = config.datasets[dataset]

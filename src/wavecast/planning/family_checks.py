@@ -7,21 +7,17 @@ from operator import itemgetter
 
 from wavecast.config import Config
 from wavecast.config.datasets import Dataset
-from wavecast.config.families import Family, FileFamily, MaternFamily
+from wavecast.config.families import SPLITS, FileFamily, Law, MaternFamily, Regions
 from wavecast.fields.geology import WATER, checked_extent
 from wavecast.fields.speeds import embedding_for
-from wavecast.planning.velocity_files import windows_of
+from wavecast.planning.plan import OOD_STREAM
+from wavecast.planning.velocity_files import VelocityFiles
 from wavecast.survey import FASTEST_SPEED, SLOWEST_SPEED
 
 
 def family_faults(config: Config) -> Iterator[str]:
     for section in ("training_families", "families"):
         for name, family in getattr(config, section).items():
-            if isinstance(family, FileFamily) and section == "training_families":
-                yield (
-                    f"training_families.{name} names a file, whose windows would overlap between "
-                    "the splits. Move it under families, as a test set."
-                )
             if not isinstance(family, MaternFamily):
                 continue
             low, high = family.speed_range
@@ -36,7 +32,8 @@ def family_faults(config: Config) -> Iterator[str]:
 
 def unfit_families(config: Config) -> Iterator[str]:
     """Only the families that run are checked, so only their files must exist."""
-    laws: dict[str, dict[str, Family]] = defaultdict(dict)
+    laws: dict[str, dict[str, Law]] = defaultdict(dict)
+    files = VelocityFiles(quiet=False)
     for experiment in (config.experiments[name] for name in config.run):
         trained_on = config.datasets[experiment.dataset].family
         laws[experiment.dataset] |= {
@@ -49,22 +46,41 @@ def unfit_families(config: Config) -> Iterator[str]:
         dataset, slowest = config.datasets[name], {}
         for key, law in families.items():
             try:
-                slowest[key] = _slowest(law, dataset, config.speeds.convention)
+                slowest[key] = _slowest(law, dataset, config.speeds.convention, files)
+                if isinstance(law, Regions):
+                    yield from _too_few_windows(name, dataset, law, files)
             except ValueError as error:
                 yield f"{key}{'.' if isinstance(law, MaternFamily) else ': '}{error}"
         if slowest:
             yield from _wavelength(name, dataset, *min(slowest.items(), key=itemgetter(1)))
 
 
-def _slowest(law: Family, dataset: Dataset, convention: str) -> float:
+def _slowest(law: Law, dataset: Dataset, convention: str, files: VelocityFiles) -> float:
     """The family's lowest speed, or a ValueError if it cannot fill this data set."""
     if isinstance(law, MaternFamily):
         embedding_for(dataset.speed_grid, law.lengths, law.smoothness, convention)
         return law.speed_range[0]
-    if isinstance(law, FileFamily):
-        return windows_of(law, dataset.extent, quiet=False).slowest()
+    if isinstance(law, FileFamily | Regions):
+        splits = SPLITS if isinstance(law, Regions) else [OOD_STREAM]
+        cuts = [cut for split in splits for cut in files.cuts(law, dataset.extent, split)]
+        return min(cut.windows.speed_range()[0] for cut in cuts)
     checked_extent(dataset.extent)
     return WATER
+
+
+def _too_few_windows(
+    name: str, dataset: Dataset, law: Regions, files: VelocityFiles
+) -> Iterator[str]:
+    for split in SPLITS:
+        windows = sum(len(cut.windows) for cut in files.cuts(law, dataset.extent, split))
+        distinct, asked = windows * (1 + law.mirrors(split)), getattr(dataset.samples, split)
+        if asked > distinct:
+            mirror = "mirror: true, " * (split == "train" and not law.mirror)
+            yield (
+                f"datasets.{name}.samples.{split} is {asked:,}, but that split's region of "
+                f"training_families.{dataset.family} has only {distinct:,} distinct windows. Ask "
+                f"for fewer, or give the family {mirror}a larger share, or more files."
+            )
 
 
 def _wavelength(name: str, dataset: Dataset, family: str, speed: float) -> Iterator[str]:

@@ -53,6 +53,8 @@ PROBLEMS = {
 def problem_of(config: Config, dataset: str) -> str | None:
     """The key of PROBLEMS that a data set poses, by its settings and on whatever grids."""
     entry = config.datasets[dataset]
+    if not isinstance(config.training_families[entry.family], MaternFamily):
+        return None
     key = entry.frequency, entry.extent[0], entry.extent[1], entry.receivers is not None
     problems: dict[tuple[float, float, float, bool], str] = {
         (15, 1270, 1270, False): "15hz",
@@ -68,6 +70,8 @@ def activation_of(config: Config, model: str) -> str | None:
 
     Its code gives the MLPs the Fourier layers' activation, but keeps their GELU under the identity.
     """
+    if config.models[model].start_from is not None:  # The paper fine-tunes nothing.
+        return None
     settings = model_settings(config.architecture(model), **config.models[model].settings)
     usual = model_settings(config.architecture(model))
     if any(settings.get(key) != usual.get(key) for key in ("update", "initialisation")):

@@ -1,14 +1,17 @@
 """What a config selects, and just the settings that each job reads."""
 
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 from wavecast.config import Config
-from wavecast.config.families import Family, FileFamily, GeologicalFamily, MaternFamily
+from wavecast.config.families import FileFamily, GeologicalFamily, Law, MaternFamily, Regions
 from wavecast.datasets.shards import shard_names, shard_samples
 from wavecast.digests import code_digest, settings_digest
-from wavecast.models import MODELS, model_depth, model_settings
-from wavecast.planning.velocity_files import windows_of
+from wavecast.guest_sources import source_digest
+from wavecast.models import is_guest, model_depth, model_named, model_settings
+from wavecast.models.guest_settings import module_of
+from wavecast.planning.velocity_files import Cut, VelocityFiles
+from wavecast.training.records import finished_run
 
 type Settings = dict[str, Any]
 
@@ -16,7 +19,7 @@ type Settings = dict[str, Any]
 OOD_STREAM = "ood"
 # Other speeds than Matérn's depend on the domain's size, so their folders are named after it and
 # after the stage that draws them, like test_geology_1270x1270m.
-STAGES: dict[type, str] = {GeologicalFamily: "geology", FileFamily: "windows"}
+STAGES: dict[type, str] = {GeologicalFamily: "geology", FileFamily: "windows", Regions: "windows"}
 SIZED_SPLIT = r"[a-z]+_{stage}_[\d.e+-]+x[\d.e+-]+m"
 
 
@@ -38,12 +41,19 @@ def with_code(stage: str, **settings: Any) -> Settings:
     return {**settings, "code": code_digest(f"wavecast.stages.{stage}")}
 
 
+def model_code(architecture: str) -> str:
+    """A digest of the code that only this architecture's runs depend on."""
+    ours = code_digest(f"wavecast.models.{model_named(architecture).module}")
+    return ours + source_digest(module_of(architecture)) if is_guest(architecture) else ours
+
+
 class Plan:
     """A *part* of a data set is one of its splits, or its samples of one family."""
 
     def __init__(self, config: Config):
         self.config = config
-        self._windows = cache(partial(windows_of, quiet=True))
+        self._files = VelocityFiles(quiet=True)
+        self.model_code, self._stored = cache(model_code), cache(finished_run)
         self.runs: list[Run] = []
         self.evaluations: dict[Evaluation, list[str]] = {}  # and the models that each scores
         for experiment in (config.experiments[name] for name in config.run):
@@ -64,7 +74,7 @@ class Plan:
     def count(self, dataset: str, part: str) -> int:
         entry, family = self.config.datasets[dataset], self.config.families.get(part)
         if isinstance(family, FileFamily):  # a small model has few windows, and none is repeated
-            return min(entry.samples.per_family, len(self._windows(family, entry.extent)))
+            return min(entry.samples.per_family, len(self._cuts(dataset, part)[0].windows))
         return entry.samples.per_family if family else getattr(entry.samples, part)
 
     def shards(self, dataset: str, part: str) -> list[str]:
@@ -73,8 +83,9 @@ class Plan:
     def stream(self, dataset: str, part: str) -> Settings:
         """What names a part's speeds. Parts that agree in it share their shards of speeds."""
         entry = self.config.datasets[dataset]
-        family, split = (part, OOD_STREAM) if part in self.config.families else (entry.family, part)
-        if stage := STAGES.get(type(self._law(family, split))):
+        family, split = self._stream_name(dataset, part)
+        law = self._law(family, split)
+        if stage := next((name for kind, name in STAGES.items() if isinstance(law, kind)), None):
             width, depth = (str(side).removesuffix(".0") for side in entry.extent)
             split = f"{split}_{stage}_{width}x{depth}m"
         return {
@@ -96,15 +107,29 @@ class Plan:
         law |= {"extent": [width, depth], "seed": self.config.speeds.seed}
         if isinstance(entry, GeologicalFamily):
             return with_code("geology", law=law | {"kind": entry.geology})
-        return with_code(
-            "windows",
-            law=law | {"cutting": entry.cutting()},
-            file=entry.file,
-            reading=entry.reading(),
-            contents=self._windows(entry, (width, depth)).digest,
-        )
+        cuts = self._files.cuts(entry, (width, depth), split)
+        lows, highs = zip(*(cut.windows.speed_range() for cut in cuts), strict=True)
+        law |= {
+            "mirror": isinstance(entry, Regions) and entry.mirrors(split),
+            "speed_range": [min(lows), max(highs)],
+        }
+        return with_code("windows", law=law, files=[cut.settings() for cut in cuts])
 
-    def _law(self, family: str, split: str) -> Family:
+    def regions(self, dataset: str, part: str) -> list[Settings]:
+        """Where in velocity files a part lies, if it is cut from any."""
+        return [cut.region(part) for cut in self._cuts(dataset, part)]
+
+    def _cuts(self, dataset: str, part: str) -> list[Cut]:
+        family, split = self._stream_name(dataset, part)
+        if not isinstance(law := self._law(family, split), FileFamily | Regions):
+            return []
+        return self._files.cuts(law, self.config.datasets[dataset].extent, split)
+
+    def _stream_name(self, dataset: str, part: str) -> tuple[str, str]:
+        is_family = part in self.config.families
+        return (part, OOD_STREAM) if is_family else (self.config.datasets[dataset].family, part)
+
+    def _law(self, family: str, split: str) -> Law:
         config = self.config
         return (config.families if split == OOD_STREAM else config.training_families)[family]
 
@@ -124,17 +149,47 @@ class Plan:
     def train(self, dataset: str, model: str, seed: int | str) -> Settings:
         architecture = self.config.architecture(model)
         recipe = self.config.training_of(model).model_dump() | {"seed": int(seed)}
+        history = {"start": self._start(dataset, model, seed), "seen": self.seen(dataset, model)}
         return with_code(
             "train",
             model=architecture,
-            model_code=code_digest(f"wavecast.models.{MODELS[architecture].module}"),
+            model_code=self.model_code(architecture),
             # With the defaults filled in, so that spelling one out reruns nothing.
             settings=model_settings(architecture, **self.config.models[model].settings),
             reduction=recipe.pop("reduction"),
             task=self.config.datasets[dataset].task(),
             recipe=recipe,
             data={part: self.assemble(dataset, part) for part in ("train", "validation")},
+            **{key: value for key, value in history.items() if value},
         )
+
+    def parents(self, dataset: str, model: str, seed: int | str) -> list[Run]:
+        """The run of this study that a run starts from, if there is one."""
+        if (start := self.config.models[model].start_from) is None or isinstance(start, str):
+            return []
+        return [Run(start.dataset or dataset, start.entry, int(seed))]
+
+    def _start(self, dataset: str, model: str, seed: int | str) -> Settings | None:
+        if isinstance(path := self.config.models[model].start_from, str):
+            return {"file": path, "contents": self._stored(path).checksum}
+        parents = self.parents(dataset, model, seed)
+        return {"trained_with": self.digests(parents)[0]} if parents else None
+
+    def seen(self, dataset: str, model: str) -> list[Settings]:
+        """The regions of velocity files that have shaped a run's weights."""
+        own = self.regions(dataset, "train") + self.regions(dataset, "validation")
+        return self.seen_before(dataset, model) + own
+
+    def seen_before(self, dataset: str, model: str) -> list[Settings]:
+        """Those that shaped its start."""
+        if isinstance(path := self.config.models[model].start_from, str):
+            provenance = self._stored(path).record.get("provenance")
+            return provenance.get("seen", []) if isinstance(provenance, dict) else []
+        return [each for run in self.parents(dataset, model, 0) for each in self.seen(*run[:2])]
+
+    def guests(self) -> list[str]:
+        """The users' own networks that the config names, and so allows jobs to import."""
+        return sorted(set(filter(is_guest, map(self.config.architecture, self.config.models))))
 
     def evaluate(self, dataset: str, seed: int | str, part: str) -> Settings:
         runs = [Run(dataset, model, int(seed)) for model in self.scored(dataset, seed, part)]

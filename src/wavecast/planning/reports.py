@@ -2,8 +2,9 @@
 
 from math import ceil
 
-from wavecast.models import MODELS, sees_full_speed
+from wavecast.models import MODELS, model_named, sees_full_speed
 from wavecast.planning.fairness import fairness_note
+from wavecast.planning.origins import origins_note
 from wavecast.planning.paper import activation_of, is_the_papers, reduction_note
 from wavecast.planning.plan import Plan, Run, Settings, with_code
 from wavecast.planning.scoring import scoring_folder
@@ -43,7 +44,8 @@ class Report:
         self.runs = [Run(self.dataset, model, seed) for model in self.models for seed in self.seeds]
         self.reduction = reduction_note(plan.config, experiment)
         fairness = fairness_note(plan.config, self.dataset, self.models)
-        self.note = _joined([self.reduction, fairness, REAL_PART * self.data.real_part])
+        origins = origins_note(plan.config, self.dataset, self.models)
+        self.note = _joined([self.reduction, origins, fairness, REAL_PART * self.data.real_part])
         splits = ["test"] if "test" in experiment.splits else experiment.splits
         self.shown = [*splits, *plan.config.families_of(experiment)]
         self.tables = {SUMMARY: self.shown} | {
@@ -54,7 +56,7 @@ class Report:
         held_out = ordered_sets(splits)[-1]
         self.groups = {held_out: held_out} | dict.fromkeys(self.shown[len(splits) :], FAMILIES)
         self.timed = [run for run in self.runs if run.seed == self.seeds[0]]
-        self.kinds = {name: MODELS[plan.config.architecture(name)] for name in self.models}
+        self.kinds = {name: model_named(plan.config.architecture(name)) for name in self.models}
         self.estimating = [
             name
             for name, kind in self.kinds.items()
@@ -164,7 +166,8 @@ def _shared_note(reports: list[Report]) -> str:
     notes = [f"{', '.join(names[cut])}: {cut}" if len(names) > 1 else cut for cut in names if cut]
     first, models = reports[0], dict.fromkeys(name for each in reports for name in each.models)
     fairness = fairness_note(first.plan.config, first.dataset, list(models))
-    return _joined([*notes, fairness, REAL_PART * first.data.real_part])
+    origins = origins_note(first.plan.config, first.dataset, list(models))
+    return _joined([*notes, origins, fairness, REAL_PART * first.data.real_part])
 
 
 def _joined(notes: list[str]) -> str:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from wavecast.config import Config
 from wavecast.config.sweeps import Sweep
 from wavecast.config.training import Training
-from wavecast.digests import code_digest, settings_digest
-from wavecast.models import MODELS, model_settings
+from wavecast.digests import settings_digest
+from wavecast.models import is_guest, model_settings
 from wavecast.models.registry import check_field_grid, field_settings
 from wavecast.planning.field_data import FieldData, swept_datasets
-from wavecast.planning.plan import Settings, with_code
+from wavecast.planning.plan import Settings, model_code, with_code
 from wavecast.planning.refusals import refusal
 from wavecast.training.recipe import Recipe
 
@@ -42,6 +42,7 @@ class SweepPlan:
         self.config, self.seeds = config, sorted(config.protocol.seeds)
         self.sweeps = {name: config.sweeps[name] for name in config.run_sweeps}
         self.data = cache(lambda name: FieldData(config, name))
+        self.model_code = cache(model_code)
         self.datasets = swept_datasets(config)
         self.splits: dict[Setup, set[str]] = {}  # those on which each is scored
         for sweep in self.sweeps.values():
@@ -72,7 +73,8 @@ class SweepPlan:
     def network(self, fields: str, model: str, depth: int) -> Settings:
         """Every setting of the model."""
         data, architecture = self.data(fields), self.config.architecture(model)
-        padding = {} if data.entry.padding is None else {"padding": data.entry.padding}
+        pads = data.entry.padding is not None and not is_guest(architecture)
+        padding = {"padding": data.entry.padding} if pads else {}
         given = padding | self.config.models[model].settings | {"depth": depth}
         return model_settings(architecture, **given | field_settings(architecture, data.shape))
 
@@ -84,7 +86,7 @@ class SweepPlan:
         return with_code(
             "trial",
             model=architecture,
-            model_code=code_digest(f"wavecast.models.{MODELS[architecture].module}"),
+            model_code=self.model_code(architecture),
             settings=self.network(*setup),
             recipe=recipe | {"learning_rate": float(rate), "seed": int(seed)},
             **self._split_data(fields),

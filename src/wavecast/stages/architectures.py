@@ -1,24 +1,39 @@
-"""Build the paper's networks as the config sizes them, and count their parameters."""
+"""Build the networks as the config sizes them, and count their parameters."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from torch import nn
 
 from wavecast.models import build_model
 from wavecast.models.fourier import FourierOperator
-from wavecast.report.descriptions import write_architecture_table
+from wavecast.models.guest import Guest
+from wavecast.report.descriptions import ARCHITECTURE_ROWS, write_architecture_table
 
 
 def run(settings: dict[str, Any], *, files: list[Path]) -> None:
-    models = pd.DataFrame(described(**entry) for entry in settings["models"])
+    rows = [described(**entry) for entry in settings["models"]]
+    models = pd.DataFrame(rows, dtype=object)  # Whole numbers stay whole beside a gap.
     write_architecture_table(models, files[0].with_suffix(""), note=settings["note"])
 
 
-def described(model: str, variant: str, settings: dict[str, Any]) -> dict[str, Any]:
+def described(
+    model: str, variant: str, settings: dict[str, Any], grid: Sequence[int] = (64, 64)
+) -> dict[str, Any]:
     network = build_model(model, **settings)
+    if isinstance(network, Guest):
+        network.try_on(torch.ones(2, 1, *grid))
+        weights = list(network.parameters())
+        return dict.fromkeys(ARCHITECTURE_ROWS) | {
+            "model": model,
+            "variant": variant,
+            "parameters": sum(each.numel() for each in weights),
+            "real_numbers": sum(each.numel() * (1 + each.is_complex()) for each in weights),
+        }
     assert isinstance(network, FourierOperator)
     return {
         "model": model,

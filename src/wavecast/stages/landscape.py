@@ -1,6 +1,7 @@
 """Evaluate one run's training loss on the plane of its trajectory."""
 
 import sys
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ def run(
     weights: Path,
     losses: Path,
     device: str,
+    start: Sequence[Path] = (),
 ) -> None:
     require_current([weights], [settings["trained_with"]])
     model, task, record, chosen = load_run(weights, device)
@@ -43,11 +45,13 @@ def run(
         say(f"snapshots are missing, so a copy of the run is trained to epoch {epochs} in {folder}")
         shortened = trained_with | {"recipe": trained_with["recipe"] | {"epochs": epochs}}
         options = {"label": f"{label} (replay)", "device": device, "snapshots": True}
-        train_as_set(folder, shortened, training, validation, **options)
+        train_as_set(folder, shortened, training, validation, start, **options)
 
     try:
         if not list(model.parameters()):
             raise NoPlane("This model has no weights to train.")
+        if any(getattr(part, "track_running_stats", False) for part in model.modules()):
+            raise NoPlane("This model's batch statistics change too, and no snapshot holds them.")
         if (epochs := kept_epoch(record)) < 2:
             raise NoPlane(f"A plane needs at least 2 epochs, and this model had {epochs}.")
         snapshots, exact = whole_trajectory(weights.parent, replay)

@@ -13,6 +13,7 @@ from wavecast.analysis.bounds.norms import as_vectors
 from wavecast.analysis.bounds.records import write_record
 from wavecast.analysis.bounds.upper import log10_upper_bound
 from wavecast.datasets.reading import Store
+from wavecast.models import is_guest
 from wavecast.models.fourier import FourierOperator
 from wavecast.stages.weights import require_current
 from wavecast.training.examples import read_all
@@ -36,10 +37,16 @@ def measure(
     trained: TrainedRun, store: Store, seen: int, settings: dict[str, Any]
 ) -> dict[str, Any]:
     """`seen` is how many of the store's samples the model was trained on."""
-    model, task, _, device = trained
+    model, task, record, device = trained
     (name,) = model.inputs
     points = read_all(task, store, [name], device, settings["points"]).inputs[name]
-    local = [lower_bound(model, point, settings["steps"]) for point in points.split(1)]
+    try:
+        local = [lower_bound(model, point, settings["steps"]) for point in points.split(1)]
+    except RuntimeError as error:
+        if not is_guest(record["model"]):
+            raise
+        print(f"{record['model']} has no gradient in the speed, so none is measured: {error}")
+        local = [np.nan] * len(points)
     found = {
         "points": len(local),
         "measured": float(np.max(local)),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from wavecast.datasets.format import SAMPLE, Variable
 from wavecast.datasets.writing import new_store
@@ -17,9 +17,9 @@ def write_speeds(
     shard: Path,
     settings: dict[str, Any],
     draw: Callable[[slice], ArrayLike],
-    **positions: tuple[ArrayLike, str],
+    **positions: tuple[NDArray[Any], dict[str, str]],
 ) -> None:
-    """`draw` gives some rows of the shard. Each position is a length a sample, and its meaning."""
+    """`draw` gives some rows of the shard. Each position is a value a sample, and attributes."""
     samples, law = range(*settings["samples"]), settings["law"]
     (nz, nx), (width, depth) = law["shape"], law["extent"]
     coordinates = {
@@ -28,8 +28,7 @@ def write_speeds(
         "x": metres(np.linspace(0, width, nx)),
     }
     variables = {
-        name: Variable((), np.float64, {"long_name": meaning, "units": "m"})
-        for name, (_, meaning) in positions.items()
+        name: Variable((), values.dtype, attrs) for name, (values, attrs) in positions.items()
     }
     with new_store(shard, {"speed": SPEED} | variables, coordinates, settings) as writers:
         step = writers["speed"].samples_per_file

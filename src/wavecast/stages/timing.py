@@ -1,6 +1,5 @@
 """Time the models and the solver, in turns, on the same speeds and receivers."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 
 from wavecast.acquisition import receiver_positions
 from wavecast.datasets.reading import Store
-from wavecast.models import MODELS
-from wavecast.prediction import InaccurateWarning, load
+from wavecast.models import model_named
+from wavecast.prediction import ignore_doubts, load
 from wavecast.report.csv_files import write_csv
 from wavecast.solvers import solve
 from wavecast.stages.weights import require_current
@@ -32,7 +31,7 @@ def run(
     settings: dict[str, Any], *, datasets: list[Path], weights: list[Path], timings: Path
 ) -> None:
     require_current(weights, settings["trained_with"])
-    warnings.simplefilter("ignore", InaccurateWarning)  # The true errors are measured here.
+    ignore_doubts()  # The true errors are measured here.
     speeds: dict[str, list[NDArray[np.float32]]] = {}
     for path, part in zip(datasets, settings["parts"], strict=True):
         store = Store(path)
@@ -50,7 +49,8 @@ def run(
     for file, columns in zip(weights, settings["runs"], strict=True):
         model = load(file, device="cpu")
         # As it is scored: with its fixed stages, and none added on its own estimate.
-        options = job | {"tolerance": None} if MODELS[columns["model"]].estimates_error else job
+        estimates = model_named(columns["model"]).estimates_error
+        options = job | {"tolerance": None} if estimates else job
         contenders.append(
             Contender({"contender": "model"} | columns, partial(model.predict, **options))
         )

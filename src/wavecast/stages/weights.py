@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from wavecast.digests import settings_digest
-from wavecast.training.runs import REMEDY
-from wavecast.training.storage import load_record
+from wavecast.training.records import REMEDY, load_record
 
 
 def require_current(weights: list[Path], digests: list[str]) -> None:

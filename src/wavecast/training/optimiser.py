@@ -11,6 +11,18 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 
+def real_view(weight: Tensor) -> Tensor:
+    """The same memory, with a complex number as its two parts."""
+    return torch.view_as_real(weight.detach()) if weight.is_complex() else weight.detach()
+
+
+def clip_entries(weights: Iterable[Tensor], bound: float) -> None:
+    """As `clip_grad_value_`, which refuses complex gradients."""
+    if gradients := [real_view(weight.grad) for weight in weights if weight.grad is not None]:
+        torch._foreach_clamp_min_(gradients, -bound)
+        torch._foreach_clamp_max_(gradients, bound)
+
+
 class Optimiser(Protocol):
     """What a training step uses of `torch.optim.Optimizer`."""
 
@@ -22,7 +34,10 @@ class Optimiser(Protocol):
 
 
 class AdamW:
-    """Takes the steps of `torch.optim.AdamW(..., fused=True)`, bit for bit."""
+    """Takes the steps of `torch.optim.AdamW(..., fused=True)`, bit for bit.
+
+    That refuses complex weights. Here, as in its other forms, each is two real ones.
+    """
 
     def __init__(self, weights: Iterable[Tensor], weight_decay: float):
         self.weights = list(weights)
@@ -44,9 +59,9 @@ class AdamW:
 
     @torch.no_grad()
     def step(self) -> None:
-        gradients = {i: w.grad for i, w in enumerate(self.weights) if w.grad is not None}
+        gradients = {i: real_view(w.grad) for i, w in enumerate(self.weights) if w.grad is not None}
         for index in gradients.keys() - self.state.keys():
-            weight = self.weights[index]
+            weight = real_view(self.weights[index])
             self.state[index] = {
                 "step": weight.new_zeros((), dtype=torch.float32),
                 "exp_avg": torch.zeros_like(weight),
@@ -57,7 +72,7 @@ class AdamW:
             for name in ("exp_avg", "exp_avg_sq", "step")
         )
         adamw(
-            [self.weights[index] for index in gradients],
+            [real_view(self.weights[index]) for index in gradients],
             list(gradients.values()),
             means,
             squares,

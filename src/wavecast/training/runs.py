@@ -1,22 +1,20 @@
 """A run's folder, and the trained model in it."""
 
 import os
-from pathlib import Path
+import warnings
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import torch
 
 from wavecast.devices import choose_device
-from wavecast.models import build_model
+from wavecast.guest_sources import source_digest
+from wavecast.models import build_model, is_guest
+from wavecast.models.guest_settings import module_of, require_allowed
 from wavecast.models.operator import Operator
+from wavecast.training.records import REMEDY, finished_run
 from wavecast.training.storage import load_tensors
 from wavecast.training.tasks import Task, task_from
-
-WEIGHTS = "model.safetensors"
-HISTORY = "history.csv"
-CHECKPOINT = "checkpoint.safetensors"
-SNAPSHOTS = "snapshots"
-REMEDY = "Copy it again, or delete it and train again."
 
 
 class TrainedRun(NamedTuple):
@@ -26,23 +24,35 @@ class TrainedRun(NamedTuple):
     device: torch.device
 
 
-def load_run(run: str | os.PathLike[str], device: str | None = None) -> TrainedRun:
-    """Read a run's folder, or its weights file."""
-    path = Path(run).expanduser()
-    weights = path if path.is_file() else path / WEIGHTS
-    if not weights.is_file():
-        if (path / CHECKPOINT).is_file():
-            raise ValueError(f"Training in {path} has not finished. Run it again to resume it.")
-        raise ValueError(f"There is no {WEIGHTS} in {path}. Give the folder of a finished run.")
-    tensors, record = load_tensors(weights, REMEDY)
-    if "position" in record:
-        raise ValueError(f"{path} is a checkpoint. Give the folder of a finished run.")
-    if not tensors and record.get("outcome", {}).get("ended") == "diverged":
-        raise ValueError(f"Training in {path} diverged, and left no weights. Use a lower rate.")
+def load_run(
+    run: str | os.PathLike[str], device: str | None = None, *, allow: str | Collection[str] = ()
+) -> TrainedRun:
+    """Read a run's folder, or its weights file. `allow` names the guests that may be imported."""
+    file = finished_run(run).weights
+    tensors, record = load_tensors(file, REMEDY)
+    if is_guest(name := record["model"]):
+        require_allowed(name, allow, file)
     # Loading must not move the caller's random numbers.
     with torch.random.fork_rng(devices=[]):
-        model = build_model(record["model"], **record["settings"])
-    model.load_state_dict(tensors, assign=True)
+        model = build_model(name, **record["settings"])
+    put_weights(model, tensors, file, assign=True)
+    if is_guest(name) and record.get("guest_code") != source_digest(module_of(name)):
+        warnings.warn(
+            f"The code of {name} has changed since {file} was trained, and so may its answers.",
+            stacklevel=3,
+        )
     chosen = choose_device(device)
     model.to(chosen).eval().requires_grad_(False)
     return TrainedRun(model, task_from(record["task"]), record, chosen)
+
+
+def put_weights(
+    model: Operator, tensors: Mapping[str, torch.Tensor], file: object, assign: bool = False
+) -> None:
+    try:
+        model.load_state_dict(tensors, assign=assign)
+    except RuntimeError as error:
+        raise ValueError(
+            f"The weights in {file} do not fit the network as it is built now. Give it the "
+            f"settings and the code that it had then. {error}"
+        ) from None

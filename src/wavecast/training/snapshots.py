@@ -15,15 +15,11 @@ from torch import Tensor, nn
 from wavecast.digests import settings_digest
 from wavecast.files import discard_partials
 from wavecast.training.checkpoints import identity
-from wavecast.training.runs import SNAPSHOTS
-from wavecast.training.storage import load_record, load_tensors, save_tensors
+from wavecast.training.optimiser import real_view
+from wavecast.training.records import SNAPSHOTS, load_record
+from wavecast.training.storage import load_tensors, save_tensors
 
 VECTOR = "weights"
-
-
-def real_view(weight: Tensor) -> Tensor:
-    """The same memory, with a complex number as its two parts."""
-    return torch.view_as_real(weight.detach()) if weight.is_complex() else weight.detach()
 
 
 def weight_vector(weights: Iterable[Tensor]) -> Tensor:

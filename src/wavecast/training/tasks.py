@@ -11,9 +11,8 @@ from torch import Tensor
 
 from wavecast import metrics
 from wavecast.acquisition import check_real_amplitude, distances
-from wavecast.models import MODELS
 from wavecast.models.operator import as_channels
-from wavecast.models.registry import check_task
+from wavecast.models.registry import task_settings
 from wavecast.survey import checked_positions, checked_positive, checked_sources
 from wavecast.training.field_task import FieldTask
 from wavecast.training.inputs import SPEED_INPUTS, speed_inputs
@@ -140,10 +139,7 @@ class WavefieldTask:
         return None
 
     def model_settings(self, model: str = "fno") -> dict[str, Any]:
-        if model not in MODELS:
-            return {}
-        check_task(model, self.kind)
-        return {key: value for key, value in self._fixed().items() if key in MODELS[model].defaults}
+        return task_settings(model, self.kind, self._fixed())
 
     def _fixed(self) -> dict[str, Any]:
         return {

@@ -15,7 +15,9 @@ import torch
 
 from wavecast.devices import choose_device
 from wavecast.files import atomic_path, discard_partials
-from wavecast.models import build_model, model_settings
+from wavecast.guest_sources import source_digest
+from wavecast.models import build_model, is_guest, model_settings
+from wavecast.models.guest_settings import module_of
 from wavecast.training.checkpoints import Position
 from wavecast.training.examples import (
     Batches,
@@ -29,9 +31,11 @@ from wavecast.training.history import COLUMNS, Stopwatch, history_row
 from wavecast.training.loop import Diverged, Loop
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
-from wavecast.training.runs import CHECKPOINT, HISTORY, WEIGHTS
+from wavecast.training.records import CHECKPOINT, HISTORY, REMEDY, WEIGHTS, finished_run
+from wavecast.training.runs import put_weights
+from wavecast.training.starts import check_start
 from wavecast.training.stopping import best_of
-from wavecast.training.storage import save_tensors
+from wavecast.training.storage import checksum, load_tensors, save_tensors
 from wavecast.training.streaming import StreamedExamples, fits, require_disk
 from wavecast.training.tasks import Task
 
@@ -46,6 +50,7 @@ def train(
     validation: Samples,
     recipe: Recipe,
     fingerprint: str,
+    start_from: str | os.PathLike[str] | None = None,
     provenance: Any = None,
     label: str | None = None,
     device: str | None = None,
@@ -61,6 +66,8 @@ def train(
         training, validation: Arrays by name, each sliceable by sample.
         fingerprint: Identifies the data and the code. A checkpoint is resumed only if this, the
             model, the task, the recipe (but its epochs) and the sample counts all match.
+        start_from: Another run's folder or weights file, to fine-tune. The optimiser and the
+            schedule start afresh. A checkpoint is resumed only if it began from the same weights.
         provenance: Any JSON value, to be kept with the weights.
         label: Starts each line of progress. By default the model's name.
         device: By default CUDA when present, else the CPU.
@@ -85,17 +92,25 @@ def train(
         "samples": {"training": count, "validation": held_out},
         "fingerprint": fingerprint,
     }
+    if is_guest(model):
+        record["guest_code"] = source_digest(module_of(model))
+    if start_from is not None:
+        start = _starting_weights(start_from, run, record)
+        record["start"] = checksum(start)
     # Through JSON now, so that a value that it cannot hold fails before the training, not after.
     final_record = json.loads(json.dumps({**record, "provenance": provenance}))
     progress = Progress(label or model, recipe.epochs, math.ceil(count / recipe.batch_size))
     with torch.random.fork_rng(devices=[chosen] if chosen.type == "cuda" else []):
         torch.manual_seed(recipe.seed_for("initial weights"))
         network = build_model(model, **settings).to(chosen)
-        weights = sum(parameter.numel() for parameter in network.parameters())
-        progress.say(f"{weights:,} weights, {count:,} training samples, on {chosen}")
         stopwatch = Stopwatch()
         blocks = read_blocks(task, training, chosen, count, network.inputs)
         network.prepare((block.inputs, block.targets) for _, block in blocks)
+        if start_from is not None:  # Last, since the weights belong with what their run prepared.
+            put_weights(network, start, start_from)
+            progress.say(f"starting from {start_from}")
+        weights = sum(each.numel() for each in network.parameters() if each.requires_grad)
+        progress.say(f"{weights:,} weights, {count:,} training samples, on {chosen}")
         position, kept, diverged = Position(), {}, False
         if not weights:  # That one pass was all of its training.
             position.history.append(history_row(1, 0.0, {}, stopwatch))
@@ -126,6 +141,16 @@ def train(
     for name in (CHECKPOINT, HISTORY, WEIGHTS):
         discard_partials(run / name)
     return history
+
+
+def _starting_weights(
+    start_from: str | os.PathLike[str], run: Path, record: Mapping[str, Any]
+) -> dict[str, torch.Tensor]:
+    start = finished_run(start_from)
+    if start.weights.resolve() == (run / WEIGHTS).resolve():
+        raise ValueError(f"Training in {run} would overwrite its start. Give another folder.")
+    check_start(record, start.record)
+    return load_tensors(start.weights, REMEDY)[0]
 
 
 def _outcome(position: Position, recipe: Recipe, diverged: bool) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Windows spread over a velocity model, resampled onto a data set's grid."""
 
+import copy
 import hashlib
+import heapq
 import itertools
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -71,7 +73,7 @@ class Windows:
             for step, (first, end), side in zip(steps, spans, sides, strict=True)
         ]
         self._x, self._z = axes
-        self.spacing = steps
+        self.spacing, self._source = steps, model.attrs["source"]
         if not len(self):
             raise ValueError(
                 f"A window of {sides[0]:g} × {sides[1]:g} m does not fit in the {room[0]:g} × "
@@ -86,18 +88,73 @@ class Windows:
     @cached_property
     def digest(self) -> str:
         """It changes when the model's speeds or spacing do, whichever file holds them."""
-        digest = hashlib.sha256(repr((self._speed.shape, self.spacing)).encode())
+        return hashlib.sha256(repr((self._values, self.spacing)).encode()).hexdigest()[:16]
+
+    @cached_property
+    def _values(self) -> str:
+        digest = hashlib.sha256(repr(self._speed.shape).encode())
         digest.update(np.ascontiguousarray(self._speed).data)
         return digest.hexdigest()[:16]
 
-    def slowest(self) -> float:
-        return float(self._speed[self._z.covered, self._x.covered].min())
+    @property
+    def columns(self) -> list[int]:
+        """The first and the last at which a window begins."""
+        return [self._x.starts[0], self._x.starts[-1]]
 
-    def corners(self, samples: range, seed: int, stream: Sequence[str]) -> list[tuple[int, int]]:
-        """The (column, row) at which each of these samples begins. No two are the same."""
-        if samples.stop > len(self):
-            raise ValueError(f"There are only {len(self):,} distinct windows.")
-        return list(itertools.islice(self._order(seed, stream), samples.start, samples.stop))
+    @property
+    def area(self) -> float:
+        """That all the windows cover, over that of one."""
+        return math.prod((len(a.starts) - 1) / a.side + 1 for a in (self._x, self._z))
+
+    def region(self) -> dict[str, Any]:
+        """The first and last nodes that any window touches, also in m, and of which model."""
+        columns, rows = ([a.covered.start, a.covered.stop - 1] for a in (self._x, self._z))
+        x, z = np.multiply([columns, rows], np.array(self.spacing)[:, None]).tolist()
+        model = {"values": self._values, "shape": list(self._speed.shape)}
+        return model | {"columns": columns, "rows": rows, "x": x, "z": z}
+
+    def speed_range(self) -> tuple[float, float]:
+        """Over all the windows."""
+        lows, highs = (extremes[self._x.covered] for extremes in self._extremes)
+        return float(lows.min()), float(highs.max())
+
+    @cached_property
+    def _extremes(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Of each column. Planning asks once for every job."""
+        rows = self._speed[self._z.covered]
+        return rows.min(axis=0), rows.max(axis=0)
+
+    def beginning_at(self, first: int, last: int) -> "Windows":
+        """Only the windows that begin from one column to another."""
+        fewer = copy.copy(self)
+        fewer._x = self._x._replace(starts=range(first, last + 1))
+        return fewer
+
+    def strips(self, shares: Sequence[float], gap: float = 0.0) -> list["Windows"]:
+        """Strips from left to right, at least `gap` m apart. No two touch one node.
+
+        Each is as wide as a window, and has its share of the width that is left.
+        """
+        dx, count, (first, last) = self.spacing[0], len(shares), self.columns
+        # From a strip's last window to the next strip's first.
+        stride = self._x.nodes - 1 + max(1, math.ceil(gap / dx - SLACK))
+        spare = last - first - (count - 1) * stride
+        if spare < 0:
+            room = last - first + self._x.nodes - 1
+            raise ValueError(
+                f"{count} regions, each as wide as a window of {self._x.side * dx:g} m, need "
+                f"{(room - spare) * dx:g} m, but {self._source} gives {room * dx:g} m. Give a "
+                "smaller window: [width, depth], or list further files, each with its own splits."
+            )
+        ends = np.round(spare * np.cumsum([0, *shares]) / sum(shares)).astype(int).tolist()
+        return [
+            self.beginning_at(*(first + index * stride + end for end in ends[index : index + 2]))
+            for index in range(count)
+        ]
+
+    def corners(self, seed: int, stream: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """The (column, row) of each window, once, in an order whose every beginning is spread."""
+        return itertools.islice(self._order(seed, stream), len(self))
 
     def cut(self, corners: list[tuple[int, int]], shape: Sequence[int]) -> NDArray[np.float32]:
         """(corners, nz, nx), in m/s."""
@@ -117,6 +174,35 @@ class Windows:
                 if (column, row) not in seen:
                     seen.add((column, row))
                     yield self._x.starts[column], self._z.starts[row]
+
+
+class Place(NamedTuple):
+    model: int
+    column: int
+    row: int
+    mirrored: bool
+
+
+def places(
+    models: Sequence[Windows], samples: range, seed: int, stream: Sequence[str], mirror: bool
+) -> list[Place]:
+    """Where each of these samples lies. No two are the same, and none depends on their number.
+
+    The models take turns in proportion to their areas, each until it has no window left. With
+    `mirror`, each model's mirror image is one more.
+    """
+    pools = list(itertools.product((False, True)[: 1 + mirror], range(len(models))))
+    if samples.stop > (total := sum(len(models[model]) for _, model in pools)):
+        raise ValueError(f"There are only {total:,} distinct windows.")
+
+    def turns(pool: int) -> Iterator[tuple[float, int, Place]]:
+        mirrored, model = pools[pool]
+        own, area = [*stream, str(pool)] if pool else stream, models[model].area
+        for turn, corner in enumerate(models[model].corners(seed, own)):
+            yield (turn + 0.5) / area, pool, Place(model, *corner, mirrored)
+
+    merged = heapq.merge(*map(turns, range(len(pools))))
+    return [place for *_, place in itertools.islice(merged, samples.start, samples.stop)]
 
 
 def _span(axis: str, nodes: int, step: float, ends: Sequence[float] | None) -> tuple[int, float]:

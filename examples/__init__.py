@@ -1,0 +1,1 @@
+"""Presets and a network to copy and change."""
