@@ -17,6 +17,7 @@ import pandas as pd
 import yaml
 
 import wavecast
+from wavecast.prediction import ignore_doubts
 from wavecast.prediction.born import TOLERANCE
 from wavecast.survey import SLOWEST_SPEED
 
@@ -120,6 +121,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the hard cases")
     parser.add_argument("--samples", type=int, default=20, help="or windows of each file")
     options = parser.parse_args()
+    ignore_doubts()
     if options.families:
         return families(options.run, options.samples)
     model, rows = wavecast.load(options.run[0], device="cpu"), {}

@@ -13,6 +13,8 @@ import wavecast
 from wavecast.models.born.estimate import FLOOR
 from wavecast.prediction import SHIPPED, InaccurateWarning
 
+pytestmark = pytest.mark.filterwarnings("ignore:This lies outside")
+
 Z, X = 10.0 * np.indices((128, 128))
 SALT = np.where(np.hypot(X - 600, Z - 750) < 330, 4700, np.where(Z < 300, 1490, 1600 + 1.2 * Z))
 SHALLOW = {"spacing": 10, "frequency": 15, "sources": [(610, 10)]}

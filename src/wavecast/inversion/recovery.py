@@ -18,7 +18,7 @@ from wavecast.inversion.lbfgs import lbfgs
 from wavecast.inversion.misfit import solver_misfits, surrogate_misfits
 from wavecast.inversion.observations import Observations, checked_frequencies
 from wavecast.inversion.prior import Prior, normals
-from wavecast.prediction import SHIPPED, InaccurateWarning, Surrogate, load
+from wavecast.prediction import SHIPPED, Surrogate, ignore_doubts, load
 from wavecast.seeds import seed_sequence
 from wavecast.solvers import memory
 from wavecast.solvers.helmholtz import default_threads
@@ -79,7 +79,8 @@ def invert(
     history = History(watcher)
     misfits = exact = solver_misfits(data, hertz)
     # A surrogate may doubt itself at the wild speeds on the way. The solver checks the last one.
-    with warnings.catch_warnings(action="ignore", category=InaccurateWarning), torch.no_grad():
+    with warnings.catch_warnings(), torch.no_grad():
+        ignore_doubts()
         if surrogate:
             draws = prior.speeds(prior.field(normals(rng, ERROR_DRAWS, prior.size)))
             misfits = surrogate_misfits(

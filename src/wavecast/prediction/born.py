@@ -62,9 +62,8 @@ class BornSurrogate(Surrogate):
         hertz = self._frequency_in_band(plain(frequency))
         if tolerance is not None:
             tolerance = survey.checked_positive(tolerance, "tolerance")
-        places = self.model.sources
-        if sources is not None:
-            places = request.rescaled(survey.checked_sources(plain(sources), request.extent))
+        places = self.model.sources if sources is None else request.sources(sources)
+        self._warn_if_unfamiliar(request, "born knows the equation, so go by its error estimate.")
 
         if not self.model.full_speed:
             warnings.warn(

@@ -29,7 +29,9 @@ class Request:
         shape: The speeds' (nz, nx).
         extent: What they span, which is the domain to within rounding.
         spacing: The smaller of their two.
-        points: The receivers as rows of (x, z) in m, or None for the speeds' nodes.
+        origin: The (x, z) of their first node, in the coordinates that the caller uses.
+        values: The speeds in NumPy, (batch, nz, nx).
+        points: The receivers as rows of (x, z) in m from that node, or None for the speeds' nodes.
     """
 
     def __init__(
@@ -47,28 +49,39 @@ class Request:
             ((nx - 1) * dx, (nz - 1) * dz),
             min(dx, dz),
         )
-        if not np.allclose(self.extent, domain, rtol=ROUNDING, atol=0):
+        if not spans_domain(self.extent, domain):
             raise ValueError(
                 f"The speed spans a domain {self.extent[0]:g} m wide and {self.extent[1]:g} m "
                 f"deep, but the model was trained for {domain[0]:g} m by {domain[1]:g} m. Give a "
                 "window of that size (n nodes span n - 1 spacings), or use wavecast.solve."
             )
-        survey.check_labels(speed, (dx, dz))
+        self.origin, self.values = (
+            survey.checked_origin(speed, (dx, dz)),
+            values.reshape(-1, nz, nx),
+        )
         self._domain, self._device, self._single = domain, device, values.ndim == 2
         self._stack: Any = (speed if isinstance(speed, Tensor) else values).reshape(-1, nz, nx)
         self._is_tensor = isinstance(speed, Tensor)
         self._needs_gradient = getattr(speed, "requires_grad", False) and torch.is_grad_enabled()
         self.points = None
         if receivers is not None:
-            self.points = self.rescaled(
-                survey.checked_positions(plain(receivers), "receivers", self.extent)
+            self.points = self._rescaled(
+                survey.checked_positions(plain(receivers), "receivers", self.extent, self.origin)
             )
 
     @property
     def read_shape(self) -> tuple[int, ...]:
         return self.shape if self.points is None else (len(self.points),)
 
-    def rescaled(self, points: Matrix) -> Matrix:
+    def sources(self, given: ArrayLike) -> Matrix:
+        """Checked, as rows of (x, z) in the model's domain."""
+        return self._rescaled(survey.checked_sources(plain(given), self.extent, self.origin))
+
+    def position(self, point: ArrayLike) -> str:
+        """Of a point of the model's domain, as the caller would give it."""
+        return "({:g}, {:g}) m".format(*np.add(point, self.origin))
+
+    def _rescaled(self, points: Matrix) -> Matrix:
         """From the speeds' extent to the model's domain."""
         return np.minimum(points * np.divide(self._domain, self.extent), self._domain)
 
@@ -115,6 +128,10 @@ class Request:
         """With no batch axis if the speed had none, and in NumPy unless it was a tensor."""
         result = result[0] if self._single else result
         return result if self._is_tensor else result.detach().numpy()
+
+
+def spans_domain(extent: tuple[float, float], domain: tuple[float, float]) -> bool:
+    return np.allclose(extent, domain, rtol=ROUNDING, atol=0)
 
 
 def plain(value: Any) -> Any:

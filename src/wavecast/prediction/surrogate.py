@@ -1,6 +1,8 @@
 """Predicting with a model that answers for one frequency and fixed sources, on its own grid."""
 
+import warnings
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,9 +10,10 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from wavecast import survey
+from wavecast import media, survey
 from wavecast.acquisition import distances
 from wavecast.grid import Matrix
+from wavecast.prediction.familiarity import OutsideTrainingWarning, training_spans
 from wavecast.prediction.request import ROUNDING, Request, plain
 from wavecast.receivers import Receivers
 from wavecast.training.runs import TrainedRun
@@ -36,6 +39,11 @@ class Surrogate:
     def __repr__(self) -> str:
         return f"<{self.record['model']} for {self.task}>"
 
+    @cached_property
+    def training_spans(self) -> media.Spans | None:
+        """The speeds and roughness that it was trained on, if the run tells."""
+        return training_spans(self.record)
+
     def predict(
         self,
         speed: ArrayLike | Tensor,
@@ -46,6 +54,9 @@ class Surrogate:
         receivers: ArrayLike | None = None,
     ) -> Any:
         """Predict what `wavecast.solve` would answer: the pressure of a unit source.
+
+        A medium unlike those of training gives an `OutsideTrainingWarning`. Positions are in an
+        xarray's own coordinates, and otherwise count from the first node.
 
         Args:
             speed: In m/s, (nz, nx) or (batch, nz, nx), on any grid over the model's domain.
@@ -61,7 +72,8 @@ class Surrogate:
         """
         request = Request(speed, spacing, receivers, self.task.extent, self.device)
         self._check_frequency(plain(frequency))
-        chosen = self._source_indices(plain(sources))
+        chosen = self._source_indices(request, sources)
+        self._warn_if_unfamiliar(request)
         read = Receivers(
             self.task.extent,
             np.array(self.task.sources)[chosen],
@@ -103,22 +115,33 @@ class Surrogate:
                 f"{self.task.frequency:g} Hz. Train one for this frequency, or use wavecast.solve."
             )
 
-    def _source_indices(self, sources: ArrayLike | None) -> list[int]:
+    def _warn_if_unfamiliar(
+        self, request: Request, advice: str = "Its error may be large: compare with wavecast.solve."
+    ) -> None:
+        usual = self.training_spans
+        if usual and (departures := media.departures(request.values, usual)):
+            warnings.warn(
+                f"This lies outside the model's training: {'; '.join(departures)}. {advice}",
+                OutsideTrainingWarning,
+                stacklevel=3,
+            )
+
+    def _source_indices(self, request: Request, sources: ArrayLike | None) -> list[int]:
         known = np.array(self.task.sources)
         if sources is None:
             return list(range(len(known)))
-        return trained_places(survey.checked_sources(sources, self.task.extent), known, "source")
+        return trained_places(request, request.sources(sources), known, "source")
 
 
-def trained_places(asked: Matrix, known: Matrix, kind: str) -> list[int]:
+def trained_places(request: Request, asked: Matrix, known: Matrix, kind: str) -> list[int]:
     """Which of the `known` sources or receivers each row of (x, z) is."""
     # Against each one's depth: under the free surface the amplitude is proportional to it.
     distance = distances(asked, known) / known[:, 1]
     for row in np.flatnonzero(distance.min(axis=1) > ROUNDING):
-        (x, z), (near_x, near_z) = asked[row], known[distance[row].argmin()]
+        nearest = request.position(known[distance[row].argmin()])
         raise ValueError(
-            f"{kind}s[{row}] is at (x, z) = ({x:g}, {z:g}) m, but the nearest {kind} that the "
-            f"model was trained for is at ({near_x:g}, {near_z:g}) m. Train one for this "
-            f"{kind}, or use wavecast.solve."
+            f"{kind}s[{row}] is at (x, z) = {request.position(asked[row])}, but the nearest {kind} "
+            f"that the model was trained for is at {nearest}. Train one for this {kind}, or use "
+            "wavecast.solve."
         )
     return distance.argmin(axis=1).tolist()

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from wavecast import survey
 from wavecast.models.hyperneural import Hyperneural
 from wavecast.prediction.request import ROUNDING, Request, plain
 from wavecast.prediction.surrogate import Surrogate, trained_places
 from wavecast.training.tasks import SurveyTask
+
+# A function from speeds to (batch, sources, all the receivers), and how many sources.
+type Responses = tuple[Callable[[Tensor], Tensor], int]
 
 
 class SurveySurrogate(Surrogate):
@@ -37,32 +39,33 @@ class SurveySurrogate(Surrogate):
         self._check_frequency(plain(frequency))
         line = np.array(self.task.receivers)
         points = line if request.points is None else request.points
-        chosen = trained_places(points, line, "receiver")
-        responses, count = self._responses(plain(sources))
+        chosen = trained_places(request, points, line, "receiver")
+        responses, count = self._responses(request, sources)
+        self._warn_if_unfamiliar(request)
         return self._answer(request, lambda c: responses(c)[..., chosen], count, len(chosen))
 
-    def _responses(self, sources: ArrayLike | None) -> tuple[Callable[[Tensor], Tensor], int]:
-        """A function from speeds to (batch, sources, all the receivers), and how many sources."""
-        chosen = self._source_indices(sources)
+    def _responses(self, request: Request, sources: ArrayLike | None) -> Responses:
+        chosen = self._source_indices(request, sources)
         return lambda speed: self._unit_pressure(speed)[:, chosen, 0], len(chosen)
 
 
 class HyperneuralSurrogate(SurveySurrogate):
     model: Hyperneural
 
-    def _responses(self, sources: ArrayLike | None) -> tuple[Callable[[Tensor], Tensor], int]:
+    def _responses(self, request: Request, sources: ArrayLike | None) -> Responses:
         if sources is None:
-            return super()._responses(None)
-        asked = survey.checked_sources(sources, self.task.extent)
+            return super()._responses(request, None)
+        asked = request.sources(sources)
         first, last = self.model.source_x.min(), self.model.source_x.max()
         depth = self.task.sources[0][1]
         along = asked[:, 0].clip(first, last)
         off_line = np.hypot(asked[:, 0] - along, asked[:, 1] - depth) > ROUNDING * depth
         for row in np.flatnonzero(off_line):
+            left, top = request.origin
             raise ValueError(
-                f"sources[{row}] is at (x, z) = ({asked[row, 0]:g}, {asked[row, 1]:g}) m, but the "
-                f"model was trained for x from {first:g} to {last:g} m at z = {depth:g} m. Train "
-                "one for this source, or use wavecast.solve."
+                f"sources[{row}] is at (x, z) = {request.position(asked[row])}, but the model was "
+                f"trained for x from {left + first:g} to {left + last:g} m at z = {top + depth:g} "
+                "m. Train one for this source, or use wavecast.solve."
             )
         encoded = self.model.encoded(along)
 

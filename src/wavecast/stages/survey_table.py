@@ -1,6 +1,5 @@
 """Tabulate a survey's errors, solving again for sources between the trained ones."""
 
-import warnings
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 from wavecast.acquisition import distances, receiver_positions
 from wavecast.analysis.off_grid import mean_error, sources_between
 from wavecast.datasets.reading import Store
-from wavecast.prediction import SURROGATES, InaccurateWarning, load
+from wavecast.prediction import SURROGATES, ignore_doubts, load
 from wavecast.report.errors import mean_errors
 from wavecast.report.labels import SETUP_COLUMNS
 from wavecast.report.surveys import offsets_sentence, write_survey_table
@@ -31,7 +30,7 @@ def run(
     store = Store(dataset)
     store.require(settings["data"])
     require_current(weights, settings["trained_with"])
-    warnings.simplefilter("ignore", InaccurateWarning)  # The true errors are measured here.
+    ignore_doubts()  # The true errors are measured here.
     made_with, speed = store.settings["solve"], store["speed"][: settings["samples"]]
     sources, receivers = (
         np.array(made_with["survey"]["sources"]),
