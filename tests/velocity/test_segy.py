@@ -39,6 +39,14 @@ def test_a_truncated_file_is_called_so(tmp_path, speed, refuses, cut, by):
     refuses(cut(written(tmp_path / "a.segy", speed), by), "truncated", spacing=1)
 
 
+def test_fewer_traces_than_the_header_counts_are_remarked(tmp_path, speed, reads):
+    content = bytearray(written(tmp_path / "a", speed).read_bytes())
+    for count, is_remarked in ((7, False), (9, True)):
+        struct.pack_into(">h", content, 3212, count)
+        (tmp_path / "a").write_bytes(content)
+        assert ("truncated" in reads(tmp_path / "a", spacing=1).assumed) == is_remarked
+
+
 def test_a_volume_is_refused_and_a_diagonal_line_is_not(tmp_path, speed, reads, refuses):
     refuses(written(tmp_path / "a", speed[:, :6], lines=lambda i: divmod(i, 3)), "2 inlines and 3")
     reads(written(tmp_path / "a", speed, lines=lambda i: (i, i)), spacing=1)

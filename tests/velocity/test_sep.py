@@ -37,6 +37,13 @@ def test_fastest_and_spacing_overrule_the_header(written, reads):
     assert "overrules" in reads(path, (3, 3), fastest="x", spacing=3).assumed
 
 
+def test_a_header_with_old_line_ends_and_an_origin(tmp_path, speed, reads):
+    (tmp_path / "a.H@").write_bytes(speed.tobytes("F"))
+    (tmp_path / "a.H").write_bytes(f"# a model\r{USUAL}\ro2=3000\r".encode())
+    assumed = reads(tmp_path / "a.H", (8, 4)).assumed
+    assert "x counts from the first node, which the file puts at 3000" in assumed
+
+
 def test_rsf_that_holds_its_own_data(tmp_path, speed, reads):
     path = tmp_path / "a.rsf"
     path.write_bytes(f'{USUAL} in="stdin"\n\f\f\4'.encode() + speed.tobytes("F"))

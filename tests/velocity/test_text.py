@@ -46,6 +46,7 @@ def test_text_as_people_save_it(tmp_path, speed, reads, form):
     [
         (b"1500,1600,1700\n1500,1600,1700\n1500,16", "truncated: line 3"),
         (b"1500,1600\n1500,16", "truncated"),
+        (b"1500,1600,17", "truncated"),
         (b"15OO,1600,1700\n1500,1600,1700\n1500,1600,1700\n", "line 1, column 1 is '15OO'"),
         (b"15OO,1600\n1500,1600\n1500,1600\n", "line 1, column 1 is '15OO'"),
         (b"1500,1600,1700\n1500,,1700\n", "line 2, column 2 is empty"),
@@ -61,6 +62,14 @@ def test_text_as_people_save_it(tmp_path, speed, reads, form):
 def test_a_fault_is_located(tmp_path, refuses, content, message):
     (tmp_path / "a.csv").write_bytes(content)
     refuses(tmp_path / "a.csv", message, spacing=1)
+
+
+@pytest.mark.parametrize(
+    ("form", "doubt"), [("blank lines", "no empty column"), ("no last line end", "number is whole")]
+)
+def test_what_could_hide_a_loss_is_said(tmp_path, speed, reads, form, doubt):
+    (tmp_path / "a.dat").write_text(FORMS[form](speed))
+    assert doubt in reads(tmp_path / "a.dat", spacing=1).assumed
 
 
 def test_a_linear_gradient_is_not_taken_for_labels(tmp_path, speed, reads):

@@ -1,4 +1,4 @@
-"""NumPy, MAT, HDF5 and NetCDF: find the speed among their arrays, and the geometry beside it."""
+"""npz, MAT, HDF5 and NetCDF: find the speed among their arrays, and the geometry beside it."""
 
 import zipfile
 import zlib
@@ -59,7 +59,7 @@ def _chosen(shapes: Mapping[str, tuple[int, ...]], variable: str | None, assumed
     if not grids:
         raise _ChoiceError(f"it has no array with two axes longer than 1. It holds {listing}.")
     if len(likely := speeds or grids) > 1:
-        raise _ChoiceError(f"it holds {listing}. Give variable, to say which is the speed.")
+        raise _ChoiceError(f"it holds {listing}. Give `variable`, to say which is the speed.")
     assumed.append(f"the speed is its variable {likely[0]}")
     return likely[0]
 

@@ -8,7 +8,7 @@ OPTIONS = {
     "segy": (),
     "sep": ("fastest", "dtype"),
     "rsf": ("fastest", "dtype"),
-    "npy": ("transpose", "variable"),
+    "npy": ("transpose",),
     "npz": ("transpose", "variable"),
     "mat": ("transpose", "variable"),
     "hdf5": ("transpose", "variable"),
@@ -67,7 +67,7 @@ def format_of(path: Path) -> str:
         raise ValueError("it is UTF-16 text. Save it as UTF-8.")
     header = head.partition(END_OF_HEADER)[0]
     is_text = not re.search(rb"[\x00-\x08\x0e-\x19]", header)
-    if is_text and re.search(rb"(?m)^[^#\n]*\bn1=", header):
+    if is_text and re.search(rb"(?:^|[\r\n])[^#\r\n]*\bn1=", header):
         return "rsf" if path.suffix == ".rsf" else "sep"
     if segy_byte_order(head):
         return "segy"
@@ -79,6 +79,6 @@ def format_of(path: Path) -> str:
     if path.name.endswith("@"):
         raise ValueError(f"it is the data of a SEP or RSF header. Read {path.name[:-1]} instead.")
     raise ValueError(
-        "its first bytes are of no known format. For raw binary, give shape (nz, nx) and fastest; "
-        f"otherwise give format: {', '.join(OPTIONS)}."
+        "its first bytes are of no known format. For raw binary, give `shape` and `fastest`; "
+        f"otherwise give `format`: {', '.join(OPTIONS)}."
     )

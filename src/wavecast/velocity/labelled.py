@@ -6,16 +6,15 @@ import numpy as np
 import xarray as xr
 
 from wavecast.velocity.axes import depth_comes_first, step_in_metres
-from wavecast.velocity.stored import Stored, UnknownSpacingError
+from wavecast.velocity.stored import Stored, UnknownSpacingError, check_two_axes
 
 
 def from_labelled(
     array: xr.DataArray, beside: Mapping[str, xr.DataArray], assumed: list[str]
 ) -> Stored:
     """`beside` holds those of x, z, dx, dz and spacing that the file has."""
-    shape, array = array.shape, array.squeeze(drop=True)
-    if array.ndim != 2:
-        raise ValueError(f"its array has shape {shape}, but a model has two axes longer than 1.")
+    check_two_axes(array.shape)
+    array = array.squeeze(drop=True)
     beside = {key: entry for key, entry in beside.items() if entry.dtype.kind in "iuf"}
     vectors = {axis: beside[axis].squeeze() for axis in "zx" if axis in beside}
     is_depth_first = depth_comes_first(*map(str, array.dims))
@@ -25,12 +24,13 @@ def from_labelled(
     if is_depth_first is False:
         array = array.T
 
-    positions = {}
+    positions, turned = {}, set()
     for axis, dimension in zip("zx", array.dims, strict=True):
         along = array.coords[dimension] if dimension in array.coords else vectors.get(axis)
         if along is not None and along.shape == (array.sizes[dimension],):
             positions[axis] = along
             if _runs_backwards(axis, str(dimension), along):
+                turned.add(axis)
                 array = array.isel({dimension: slice(None, None, -1)})
                 assumed.append(f"its {dimension} runs {'upwards' if axis == 'z' else 'leftwards'}")
     stored = Stored(array.values, assumed, _units(array), is_labelled=is_depth_first is not None)
@@ -39,8 +39,9 @@ def from_labelled(
         stored.spacing = dx, dz
     except UnknownSpacingError as reason:
         stored.why_no_spacing = str(reason)
-    if any(abs(along.values).min() for along in positions.values()):
-        assumed.append("positions count from the first node, whatever the coordinates' origin")
+    for axis, along in positions.items():
+        if first := along.values[-1 if axis in turned else 0]:
+            assumed.append(f"{axis} counts from the first node, which the file puts at {first:g}")
     return stored
 
 

@@ -1,23 +1,31 @@
 """`read_velocity`: any format, as speeds in m/s on labelled axes."""
 
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import xarray as xr
 from numpy.typing import ArrayLike, DTypeLike
 
 from wavecast.arguments import choices
 from wavecast.survey import checked_positive, checked_spacing, checked_speed
 from wavecast.velocity.formats import OPTIONS, format_of
+from wavecast.velocity.model import VelocityModel
+from wavecast.velocity.npy import read_npy
 from wavecast.velocity.raw import read_raw
 from wavecast.velocity.sep import read_sep
 from wavecast.velocity.stored import Stored
 from wavecast.velocity.text import read_text
 from wavecast.velocity.units import ADVICE, metres_per_second, speeds_of
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+# The readers' messages mark an option like `this`, since Python and commands spell it differently.
+MARKED = re.compile(r"`(spacing|format|units|water_speed|variable|transpose|shape|fastest|dtype)`")
 
 
 def read_velocity(
@@ -33,7 +41,7 @@ def read_velocity(
     fastest: str | None = None,
     dtype: DTypeLike | None = None,
     quiet: bool = False,
-) -> xr.DataArray:
+) -> "xr.DataArray":
     """Read a two-dimensional velocity model, and say on stderr what was assumed.
 
     What cannot be known raises a ValueError that names the option to give.
@@ -54,65 +62,95 @@ def read_velocity(
 
     Returns:
         Speeds in m/s with dimensions (z, x), whose coordinates are in m from the first node.
-        `attrs["spacing"]` is (dx, dz).
+        `attrs["spacing"]` is (dx, dz). `solve` and `predict` take a crop in its own coordinates.
     """
-    path = Path(path).expanduser()
-    steps = None if spacing is None else checked_spacing(spacing)
-    _check_arguments(format, units, water_speed, fastest)
-    options = {"variable": variable, "shape": shape, "fastest": fastest, "dtype": dtype}
-    options = {key: value for key, value in options.items() if value is not None}
-    try:
-        if not path.is_file():
-            raise ValueError(f"there is no such file{_where(path)}.")
-        if not path.stat().st_size:
-            raise ValueError("it is empty, or truncated to nothing.")
-        format = format or ("raw" if shape is not None else format_of(path))
-        for key in [*options, *["transpose"] * bool(transpose)]:
-            if key not in OPTIONS[format]:
-                takers = ", ".join(name for name, keys in OPTIONS.items() if key in keys)
-                raise ValueError(f"its format is {format}, but {key} is only for {takers}.")
-        stored = _read(path, format, options)
-        if "transpose" in OPTIONS[format]:
-            _orient(stored, transpose)
-        speed = speeds_of(stored, units, water_speed)
-        steps = _spacing(stored, steps)
-    except (ValueError, OSError) as error:
-        raise ValueError(f"Cannot read {path}: {error}") from None
+    return read_model(
+        path,
+        spacing=spacing,
+        format=format,
+        units=units,
+        water_speed=water_speed,
+        variable=variable,
+        transpose=transpose,
+        shape=shape,
+        fastest=fastest,
+        dtype=dtype,
+        quiet=quiet,
+    ).labelled()
 
-    (nz, nx), (dx, dz) = speed.shape, steps
-    assumed = "; ".join(dict.fromkeys(stored.assumed)) or "nothing"
+
+def read_model(
+    path: str | os.PathLike[str],
+    *,
+    spell: Callable[[str], str] = str,
+    quiet: bool = False,
+    **options: Any,
+) -> VelocityModel:
+    """As `read_velocity`, without xarray. `spell` gives an option's name as the user types it."""
+
+    def spelled(text: object) -> str:
+        return MARKED.sub(lambda marked: spell(marked[1]), str(text))
+
+    path = Path(path).expanduser()
+    given = {key: value for key, value in options.items() if value is not None}
+    try:
+        model = _model(path, **given)
+    except (ValueError, OSError) as error:
+        raise ValueError(f"Cannot read {path}: {spelled(error)}") from None
+    about = model.about
+    about["assumed"] = spelled(about["assumed"])
     if not quiet:
-        print(
-            f"{path}: {format}, {nz} × {nx} nodes (z × x), dx = {dx:g} m, dz = {dz:g} m, "
-            f"{speed.min():.0f}–{speed.max():.0f} m/s. Assumed: {assumed}.",
-            file=sys.stderr,
-        )
-    about = {"source": str(path), "format": format, "spacing": steps, "assumed": assumed}
+        line = f"{path}: {about['format']}, {model.summary()}. Assumed: {about['assumed']}."
+        print(line, file=sys.stderr)
+    return model
+
+
+def _model(
+    path: Path,
+    *,
+    spacing: ArrayLike | None = None,
+    format: str | None = None,
+    units: str | None = None,
+    water_speed: float | None = None,
+    transpose: bool = False,
+    **layout: Any,
+) -> VelocityModel:
+    _check_arguments(format, units, water_speed, layout.get("fastest"))
+    try:
+        steps = None if spacing is None else checked_spacing(spacing)
+    except ValueError as error:
+        raise ValueError(str(error).replace("spacing", "`spacing`", 1)) from None
+    if not path.is_file():
+        raise ValueError(f"there is no such file{_where(path)}.")
+    if not path.stat().st_size:
+        raise ValueError("it is empty, or truncated to nothing.")
+    format = format or ("raw" if "shape" in layout else format_of(path))
+    for key in [*layout, *["transpose"] * bool(transpose)]:
+        if key not in OPTIONS[format]:
+            takers = ", ".join(name for name, keys in OPTIONS.items() if key in keys)
+            raise ValueError(f"its format is {format}, but `{key}` is only for {takers}.")
+    stored = _read(path, format, layout)
+    if "transpose" in OPTIONS[format]:
+        _orient(stored, transpose)
+    speed, steps = speeds_of(stored, units, water_speed), _spacing(stored, steps)
+    assumed = "; ".join(dict.fromkeys(stored.assumed)) or "nothing"
+    about: dict[str, Any] = {"source": str(path), "format": format, "assumed": assumed}
     about |= {} if stored.spacing is None else {"stated_spacing": stored.spacing}
-    return xr.DataArray(
-        speed,
-        {
-            axis: (axis, step * np.arange(nodes), {"units": "m"})
-            for axis, step, nodes in (("z", dz, nz), ("x", dx, nx))
-        },
-        ("z", "x"),
-        "speed",
-        {"long_name": "wave speed", "units": "m/s"} | about,
-    )
+    return VelocityModel(speed, steps, about)
 
 
 def _check_arguments(format: Any, units: Any, water_speed: Any, fastest: Any) -> None:
     if format is not None and format not in tuple(OPTIONS):
-        raise ValueError(f"format is {format!r}, which is not read. {choices(format, OPTIONS)}")
+        raise ValueError(f"`format` is {format!r}, which is not read. {choices(format, OPTIONS)}")
     if units is not None and metres_per_second(str(units)) is None:
-        raise ValueError(f"units is {units!r}, which is no speed. {ADVICE}")
+        raise ValueError(f"`units` is {units!r}, which is no speed. {ADVICE}")
     if fastest not in (None, "z", "x"):
-        raise ValueError(f"fastest is {fastest!r}, but must be z or x.")
+        raise ValueError(f"`fastest` is {fastest!r}, but must be z or x.")
     if water_speed is not None:
         try:
             checked_speed(np.full((2, 2), checked_positive(water_speed, "water_speed")))
         except ValueError:
-            raise ValueError(f"water_speed is {water_speed!r}. Give m/s, such as 1500.") from None
+            raise ValueError(f"`water_speed` is {water_speed!r}. Give m/s, such as 1500.") from None
 
 
 def _where(path: Path) -> str:
@@ -120,7 +158,7 @@ def _where(path: Path) -> str:
 
 
 def _read(path: Path, format: str, options: dict[str, Any]) -> Stored:
-    # segyio and h5py are imported only for the files that need them.
+    # segyio, h5py and xarray are imported only for the files that need them.
     match format:
         case "raw":
             return read_raw(path, **options)
@@ -128,6 +166,8 @@ def _read(path: Path, format: str, options: dict[str, Any]) -> Stored:
             return read_sep(path, **options)
         case "text":
             return read_text(path)
+        case "npy":
+            return read_npy(path)
         case "segy":
             from wavecast.velocity.segy import read_segy
 
@@ -139,18 +179,18 @@ def _read(path: Path, format: str, options: dict[str, Any]) -> Stored:
 
 def _orient(stored: Stored, transpose: bool) -> None:
     if stored.is_labelled and transpose:
-        raise ValueError("it says itself which axis is depth. Leave transpose out.")
+        raise ValueError("it says itself which axis is depth. Leave `transpose` out.")
     if transpose:
         stored.values = stored.values.T
     elif not stored.is_labelled:
-        stored.assumed.append("each row is a depth, the top first (if not, give transpose)")
+        stored.assumed.append("each row is a depth, the top first (if not, give `transpose`)")
 
 
 def _spacing(stored: Stored, given: tuple[float, float] | None) -> tuple[float, float]:
     if given is None:
         if stored.spacing is None:
             raise ValueError(
-                f"{stored.why_no_spacing}. Give spacing: (dx, dz) in m, or one number."
+                f"{stored.why_no_spacing}. Give `spacing` in m: one number, or dx and dz."
             )
         return stored.spacing
     if stored.spacing is not None and not np.allclose(given, stored.spacing, rtol=1e-4):

@@ -23,22 +23,26 @@ def read_segy(path: Path) -> Stored:
     order: Any = segy_byte_order(head)
     if order is None:
         raise ValueError(
-            "it is not SEG-Y: its header has no known sample format. For raw binary, give shape."
+            "it is not SEG-Y: its header has no known sample format. For raw binary, give `shape`."
         )
     try:
         with segyio.open(path, ignore_geometry=True, endian=order) as file:
             _refuse_volume(file)
             traces, interval = file.trace.raw[:], file.bin[segyio.BinField.Interval]
-            encoding = str(file.format)
+            encoding, stated = str(file.format), file.bin[segyio.BinField.Traces]
     except (RuntimeError, OSError, IndexError) as error:
         size = SEGY_SAMPLE_BYTES[int.from_bytes(head[SEGY_FORMAT_CODE], order)]
         raise ValueError(
             f"it is truncated, or its traces differ in length: it does not hold a whole number of "
             f"traces of {int.from_bytes(head[3220:3222], order)} {size}-byte samples ({error})."
         ) from None
+    assumed = [f"each trace is a depth profile, in order along x ({order}-endian, {encoding})"]
+    # Tools that cut a line often leave this count as it was, so it proves nothing.
+    if stated > len(traces):
+        assumed.append(f"it is not truncated, though its header counts {stated:,} traces")
     return Stored(
         traces.T,
-        [f"each trace is a depth profile, in order along x ({order}-endian, {encoding})"],
+        assumed,
         # The field is defined as a time. Depth models put mm, cm or m in it, or leave a default.
         why_no_spacing=f"SEG-Y has no standard unit for depth (its sample interval is {interval})",
     )

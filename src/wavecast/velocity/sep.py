@@ -21,7 +21,7 @@ LONGEST_HEADER = 2**22
 
 def read_sep(path: Path, fastest: str | None = None, dtype: Any = None) -> Stored:
     text = first_bytes(path, LONGEST_HEADER).partition(END_OF_HEADER)[0]
-    lines = re.sub(r"(?m)(^|\s)#.*", "", text.decode("utf-8-sig", "replace"))
+    lines = re.sub(r"(^|\s)#[^\r\n]*", "", text.decode("utf-8-sig", "replace"))
     # A header is a history, so the last value of a key counts.
     header = {key: value.strip("\"'") for key, value in PAIR.findall(lines)}
     sizes = {axis: _number(header, f"n{axis}", 1, int) for axis in range(1, 10)}
@@ -42,8 +42,9 @@ def read_sep(path: Path, fastest: str | None = None, dtype: Any = None) -> Store
         stored.why_no_spacing = str(reason)
     if _number(header, f"d{z}", 1.0, float) < 0:
         raise ValueError(f"its d{z} is negative, so its top is unknown. Store it with d{z} > 0.")
-    if any(_number(header, f"o{axis}", 0.0, float) for axis in axes):
-        assumed.append("positions count from the first node, whatever the header's origin")
+    for name, axis in (("z", z), ("x", x)):
+        if first := _number(header, f"o{axis}", 0.0, float):
+            assumed.append(f"{name} counts from the first node, which the file puts at {first:g}")
     return stored
 
 
@@ -68,12 +69,12 @@ def _fastest(header: dict[str, str], axes: list[int], assumed: list[str]) -> str
     if by_label is not None:
         return "z" if by_label else "x"
     if axes == [1, 2]:
-        assumed.append("n1 is depth, as is usual (if not, give fastest)")
+        assumed.append("n1 is depth, as is usual (if not, give `fastest`)")
         return "z"
     if axes == [1, 3]:
-        assumed.append("n1 is x and n3 depth, as in (x, y, z) with no y (if not, give fastest)")
+        assumed.append("n1 is x and n3 depth, as in (x, y, z) with no y (if not, give `fastest`)")
         return "x"
-    raise ValueError(f"nothing says whether n{axes[0]} is depth or x. Give fastest: z or x.")
+    raise ValueError(f"nothing says whether n{axes[0]} is depth or x. Give `fastest`: z or x.")
 
 
 def _values(
@@ -94,7 +95,7 @@ def _values(
             raise ValueError(f"it is {fault}: {data.name} has {len(values):,} of {count:,} values.")
         return values
     if dtype is None and (order not in ORDERS or kind not in TYPES):
-        raise ValueError(f"its data_format is {stated}, which is not read. Give dtype.")
+        raise ValueError(f"its data_format is {stated}, which is not read. Give `dtype`.")
     return read_values(data, count, dtype or ORDERS[order] + TYPES[kind], offset)
 
 
@@ -104,4 +105,5 @@ def _data_file(path: Path, header: dict[str, str]) -> Path:
     for data in (path.parent / named, path.parent / PureWindowsPath(named).name):
         if data.is_file():
             return data
-    raise ValueError(f"its data file, {named}, is missing. Put it beside the header.")
+    other = "" if "in" in header else " If it is a table with a title, give `format` text."
+    raise ValueError(f"its data file, {named}, is missing. Put it beside the header.{other}")

@@ -18,5 +18,10 @@ class Stored:
     is_labelled: bool = False  # whether the file itself says which axis is which
 
 
+def check_two_axes(shape: tuple[int, ...]) -> None:
+    if sum(size > 1 for size in shape) != 2 or 0 in shape:
+        raise ValueError(f"its array has shape {shape}, but a model has two axes longer than 1.")
+
+
 class UnknownSpacingError(ValueError):
     """Something that giving `spacing` settles."""

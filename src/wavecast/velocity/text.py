@@ -37,7 +37,11 @@ def read_text(path: Path) -> Stored:
             assumed.append(f"line {number} is a title")
         elif fields:
             rows[number] = _row(fields, number)
+    if len(rows) < 2 and not is_ended:
+        raise ValueError("it is truncated, or no table: it ends before a second line of numbers.")
     values = _table(rows)
+    if separator and lines[max(rows)].endswith(separator):
+        assumed.append(f"a {separator!r} that ends a line is no empty column")
 
     if _counts(values[0], values[1]):
         assumed.append(f"line {next(iter(rows))} labels the columns")
@@ -47,6 +51,8 @@ def read_text(path: Path) -> Stored:
         values = values[:, 1:]
     if not is_ended and values[-1, -1] < values[-2:, -2:].ravel()[:-1].min() / 5:
         raise ValueError(f"it is truncated: it ends in the middle of a number, {values[-1, -1]:g}.")
+    if not is_ended:
+        assumed.append("its last number is whole, though no line end follows it")
     return Stored(values, assumed)
 
 

@@ -12,7 +12,7 @@ from wavecast.velocity.stored import Stored
 
 # Where the fastest value settles the units. Just above lie kft/s and ft/s; just below, slowness.
 FASTEST_VALUES = {"km/s": (1.0, 9.0), "m/s": (100.0, 9000.0)}
-ADVICE = "Give units: m/s, km/s, ft/s or kft/s."
+ADVICE = "Give `units`: m/s, km/s, ft/s or kft/s."
 
 
 def metres_per_second(units: str) -> float | None:
@@ -36,7 +36,7 @@ def speeds_of(stored: Stored, units: str | None, water_speed: float | None) -> N
         row, column = np.unravel_index(water.argmax(), water.shape)
         raise ValueError(
             f"{water.sum():,} of its {water.size:,} values are zero, the first at [{row}, "
-            f"{column}]. If zeros stand for water, give water_speed, such as 1500."
+            f"{column}]. If zeros stand for water, give `water_speed`, such as 1500."
         )
     if units is None:
         units = stored.units or _by_magnitude(float(speed.max()), stored.assumed)
@@ -49,7 +49,7 @@ def speeds_of(stored: Stored, units: str | None, water_speed: float | None) -> N
     try:
         return checked_speed(speed)
     except ValueError as error:
-        raise ValueError(f"with its values in {units}, {error} Check units.") from None
+        raise ValueError(f"with its values in {units}, {error} Check `units`.") from None
 
 
 def _by_magnitude(fastest: float, assumed: list[str]) -> str:
