@@ -18,8 +18,9 @@ def folder(small_survey, tmp_path, monkeypatch):
 
 def test_the_command_gives_the_functions_estimate(small_survey, folder, capsys):
     start = np.linspace(2800, 3400, 17)[:, None].repeat(21, 1)
-    np.save("start.npy", start)
+    np.save("start.npy", start.T / 0.3048)
     options = "--start start.npy --lengths 0.3,0.2 --frequencies 12 --iterations 1 --members 2"
+    options += " --transpose --units ft/s"
     main(f"invert survey.npz --out new/a.b.npz --plot new/a.b.png {options}".split())
     same = {"lengths": (0.3, 0.2), "frequencies": [12], "iterations": 1, "members": 2}
     expected = invert(small_survey, start=start, **same)
@@ -40,6 +41,7 @@ def test_the_command_gives_the_functions_estimate(small_survey, folder, capsys):
         ("survey.npz --out ./survey.npz", "would overwrite the input"),
         ("survey.npz --out e.npy", "ends in .npz"),
         ("absent.npz --out e.npz", "no file absent.npz"),
+        ("survey.npz --out e.npz --units km/s", "--units is for a velocity file"),
         ("survey.npz --out e.npz --sample 1", "no data set"),
         ("survey.npz --out e.npz --forward nowhere", "must be solver, born or"),
         ("survey.npz --out e.npz --lengths 100,50", "not metres"),

@@ -1,14 +1,13 @@
 """`wavecast invert`."""
 
-import os
 import sys
-from argparse import ArgumentTypeError
-from contextlib import suppress
 from math import isclose
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wavecast import inversion_options as usual
+from wavecast.cli.options import add_reading, flag, numbers, read, take_reading
+from wavecast.cli.outputs import check_output
 
 if TYPE_CHECKING:
     from wavecast.inversion.estimate import Estimate, Step
@@ -38,27 +37,31 @@ def add_to(commands: Any) -> None:
         "--lengths",
         "the prior's, as fractions of the sides",
         usual.LENGTHS,
-        type=_numbers,
+        type=numbers,
         metavar="X,Z",
     )
     option("--smoothness", "the prior's", usual.SMOOTHNESS, type=float, metavar="NU")
     option(
-        "--speed-range", "the prior's, in m/s", usual.SPEED_RANGE, type=_numbers, metavar="LOW,HIGH"
+        "--speed-range", "the prior's, in m/s", usual.SPEED_RANGE, type=numbers, metavar="LOW,HIGH"
     )
-    option("--frequencies", "use only these of the data's", type=_numbers, metavar="HZ,HZ")
+    option("--frequencies", "use only these of the data's", type=numbers, metavar="HZ,HZ")
     option("--iterations", f"at most, a frequency (default: {efforts('iterations')})", type=int)
     option("--members", f"of the ensemble (default: {efforts('members')})", type=int)
     option("--seed", "of the ensemble", 0, type=int)
+    add_reading(parser, "reading the file of --start", without="spacing")
 
 
 def run(
     data: Path, *, out: Path, plot: Path | None, sample: int | None, start: str, **settings: Any
 ) -> None:
-    _check_outputs([data, Path(str(start))], out, plot)
+    inputs = [data, Path(str(start))]
+    check_output("--out", out, [".npz"], inputs)
+    check_output("--plot", plot, [".png"], inputs)
+    check_output("--plot", plot and plot.with_suffix(".pdf"), [".pdf"], inputs)
     from wavecast.inversion.observations import Observations
 
     survey = Observations.load(data, sample)
-    first = _start(start, survey.spacing)
+    first = _start(start, survey.spacing, take_reading(settings))
     from wavecast.inversion.recovery import invert
 
     estimate = invert(survey, start=first, watcher=_Progress(), **settings)
@@ -72,33 +75,25 @@ def run(
         plot_inversions({label: estimate}, plot.with_suffix(""), title=title, note="")
 
 
-def _start(given: str, spacing: tuple[float, float]) -> Any:
-    with suppress(ValueError):
-        return float(given)
-    from wavecast.velocity import read_velocity
+def _start(given: str, spacing: tuple[float, float], reading: dict[str, Any]) -> Any:
+    try:
+        speed = float(given)
+    except ValueError:
+        return _start_from(given, spacing, reading)
+    if reading:
+        raise ValueError(f"{flag(next(iter(reading)))} is for a velocity file, given as --start.")
+    return speed
 
-    model = read_velocity(given, spacing=spacing)
-    stated = model.attrs.get("stated_spacing", spacing)
+
+def _start_from(given: str, spacing: tuple[float, float], reading: dict[str, Any]) -> Any:
+    model = read(given, spacing=spacing, **reading)
+    stated = model.about.get("stated_spacing", spacing)
     if not all(isclose(*pair, rel_tol=1e-4) for pair in zip(stated, spacing, strict=True)):
         raise ValueError(
             f"{given} has nodes {stated[0]:g} by {stated[1]:g} m apart, but the data's grid has "
             f"{spacing[0]:g} by {spacing[1]:g} m. Resample it."
         )
-    return model.values
-
-
-def _check_outputs(inputs: list[Path], out: Path, plot: Path | None) -> None:
-    """Before the minutes of work."""
-    for option, path, suffix in (("--out", out, ".npz"), ("--plot", plot, ".png")):
-        if path is None:
-            continue
-        if path.suffix != suffix or path.is_dir():
-            raise ValueError(f"{option} is {path}, but must name a file that ends in {suffix}.")
-        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-            raise ValueError(f"{option} would overwrite the input {path}. Choose another name.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(path.parent, os.W_OK):
-            raise ValueError(f"{option} is in {path.parent}, where you may not write.")
+    return model.speed
 
 
 class _Progress:
@@ -129,10 +124,3 @@ def _summarise(estimate: "Estimate") -> None:
             "pressure is that of a unit source, with time as exp(-iωt).",
             file=sys.stderr,
         )
-
-
-def _numbers(text: str) -> tuple[float, ...]:
-    try:
-        return tuple(map(float, text.split(",")))
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not numbers with commas between them") from None

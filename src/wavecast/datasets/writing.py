@@ -46,7 +46,7 @@ class SampleWriter:
             shards=(self.samples_per_file, *shape[1:]),
             dimension_names=(SAMPLE, *variable.dimensions),
             attributes=variable.attrs,
-            **_encoding(variable.dtype),
+            **encoding(variable.dtype),
         )
 
     def __setitem__(self, key: slice | tuple[slice, ...], samples: ArrayLike) -> None:
@@ -65,16 +65,8 @@ def new_store(
     settings: Mapping[str, Any],
 ) -> Iterator[dict[str, SampleWriter]]:
     """Give a writer for each variable. The data set appears at `path` once all are filled."""
-    with atomic_path(path) as temporary:
-        attrs = {"format_version": FORMAT_VERSION, "settings": dict(settings)}
-        # xarray takes an array for a coordinate only if it is listed or named after its dimension.
-        if listed := [
-            name for name, axis in coordinates.items() if axis.dimension not in (None, name)
-        ]:
-            attrs["coordinates"] = " ".join(listed)
-        group = zarr.create_group(temporary, attributes=attrs)
-        for name, (values, about, dimension) in coordinates.items():
-            _write_vector(group, name, values, dimension or name, about)
+    attrs = {"format_version": FORMAT_VERSION, "settings": dict(settings)}
+    with new_group(path, attrs, coordinates) as group:
         writers = {}
         for name, variable in variables.items():
             shape = tuple(len(coordinates[axis].values) for axis in (SAMPLE, *variable.dimensions))
@@ -86,6 +78,21 @@ def new_store(
             if not writer.written.all():
                 raise ValueError(f"{(~writer.written).sum()} samples of {name} were never written.")
             _write_vector(checksums, name, writer.checksums, SAMPLE, {})
+
+
+@contextmanager
+def new_group(
+    path: Path, attrs: dict[str, Any], coordinates: Mapping[str, Coordinate]
+) -> Iterator[zarr.Group]:
+    """Give a group that xarray can open. It appears at `path` if the block succeeds."""
+    # xarray takes an array for a coordinate only if it is listed or named after its dimension.
+    if listed := [name for name, axis in coordinates.items() if axis.dimension not in (None, name)]:
+        attrs = attrs | {"coordinates": " ".join(listed)}
+    with atomic_path(path) as temporary:
+        group = zarr.create_group(temporary, attributes=attrs)
+        for name, (values, about, dimension) in coordinates.items():
+            _write_vector(group, name, values, dimension or name, about)
+        yield group
         with warnings.catch_warnings():
             # Zarr warns of consolidated metadata, and xarray warns without it.
             warnings.filterwarnings("ignore", "Consolidated metadata")
@@ -101,11 +108,11 @@ def _write_vector(
         chunks=values.shape,
         dimension_names=(dimension,),
         attributes=attrs,
-        **_encoding(values.dtype),
+        **encoding(values.dtype),
     )[:] = values
 
 
-def _encoding(dtype: DTypeLike) -> dict[str, Any]:
+def encoding(dtype: DTypeLike) -> dict[str, Any]:
     return {
         "dtype": dtype,
         # Random fields barely compress, so a checksum is the only codec.
