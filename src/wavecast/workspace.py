@@ -18,7 +18,7 @@ from wavecast.files import atomic_path
 PACKAGE = Path(__file__).parent
 # Where a wheel puts them; an editable install leaves them in the checkout.
 SHIPPED = PACKAGE / "_shipped" if (PACKAGE / "_shipped").is_dir() else PACKAGE.parents[1]
-COPIED = ("config", "profiles")
+COPIED = ("config", "profiles", "examples")
 # The digests of the package's files at the last `wavecast init`.
 RECORD = ".wavecast-init.json"
 SNAKEFILE = '''"""Runs the rules of the installed wavecast on config/config.yaml."""

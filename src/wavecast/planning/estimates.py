@@ -21,6 +21,8 @@ START, TORCH_START, EXHIBIT = 0.4, 2.0, 1.5
 EXHIBIT_BYTES, ERROR_ROW_BYTES, EXAMPLES = 500_000, 120, 4
 # Core-seconds for a node of a speed, and for a byte that is copied between stores.
 MATERN_NODE, GEOLOGY_NODE, COPIED_BYTE = 2.5e-8, 1.5e-7, 4e-9
+# For a byte that is kept from a published file, of which most is skipped.
+EXCERPTED_BYTE = 5e-8
 # One source at 15 Hz in a 1,270 m square, to a tolerance of 1e-3.
 SOLVE, SOLVE_CYCLES = 3e-3, (15 * 1270) ** 2
 METHOD_FACTORS = {"auto": 1, "hdg": 20, "fd": 170}
@@ -197,10 +199,8 @@ class Estimates:
         return START + count * seconds, count * sizes.solution_bytes(data)
 
     def _file_solutions(self, fields: str, shard: str) -> Amounts:
-        """The file is taken to be read whole, as it is when its chunks span every frame."""
-        data, count = self.sweeps.data(fields), len(shard_samples(shard))
-        read = data.file.path.stat().st_size * count / data.file.sizes["sample"] if data.file else 0
-        return START + COPIED_BYTE * read, count * sizes.solution_bytes(data)
+        stored = len(shard_samples(shard)) * sizes.solution_bytes(self.sweeps.data(fields))
+        return TORCH_START + EXCERPTED_BYTE * stored, stored
 
     def _pool(self, fields: str) -> Amounts:
         data = self.sweeps.data(fields)

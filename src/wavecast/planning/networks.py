@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import nan, prod
 from typing import Any, NamedTuple
 
-from wavecast.models import MODELS, model_settings
+from wavecast.models import MODELS, is_guest, model_settings
 from wavecast.planning.plan import Plan
 from wavecast.planning.sweeps import SweepPlan
 
@@ -33,7 +33,7 @@ UNKNOWN = Network(nan, nan, nan)
 
 def run_network(plan: Plan, dataset: str, model: str) -> Network:
     config = plan.config
-    if (name := config.architecture(model)) not in MODELS:
+    if is_guest(name := config.architecture(model)):
         return UNKNOWN
     settings, entry = (
         model_settings(name, **config.models[model].settings),
@@ -51,7 +51,7 @@ def run_network(plan: Plan, dataset: str, model: str) -> Network:
 
 
 def trial_network(sweeps: SweepPlan, fields: str, model: str, depth: int) -> Network:
-    if (name := sweeps.config.architecture(model)) not in MODELS:
+    if is_guest(name := sweeps.config.architecture(model)):
         return UNKNOWN
     settings, shape = sweeps.network(fields, model, depth), sweeps.data(fields).shape
     padded = [side + 2 * settings["padding"] for side in shape]
