@@ -112,6 +112,19 @@ class FileFamily(Section):
         return f"Windows of {name}, {width:g} × {depth:g} m, scaled onto the domain"
 
 
+def _with_known_keys(section: type[Section], entry: Any, others: str = "") -> Any:
+    if isinstance(entry, Section):
+        return entry
+    if not isinstance(entry, dict):
+        raise ValueError("must be a section of keys and values")
+    if unknown := [str(key) for key in entry if key not in section.model_fields]:
+        raise ValueError(
+            f"{unknown[0]} is not a setting of this kind of entry. "
+            f"It takes {', '.join(section.model_fields)}{others}"
+        )
+    return section.model_validate(entry)
+
+
 class Shares(Section):
     """Each split's share of the places that a file has for a window."""
 
@@ -123,7 +136,7 @@ class Shares(Section):
 class Regions(Section):
     """A training family that is cut from files. Each split has its own strip of each."""
 
-    shares: Shares = Shares()
+    shares: Annotated[Shares, BeforeValidator(partial(_with_known_keys, Shares))] = Shares()
     gap: Distance = 0.0
     """The least distance in m between two strips. They never share a node."""
     mirror: bool = False
@@ -160,19 +173,6 @@ def _serving_every_split(files: tuple[ListedFile, ...]) -> tuple[ListedFile, ...
     if unserved := [split for split in SPLITS if all(split not in f.splits for f in files)]:
         raise ValueError(f"must have a file with {unserved[0]} among its splits")
     return files
-
-
-def _with_known_keys(section: type[Section], entry: Any, others: str = "") -> Any:
-    if isinstance(entry, Section):
-        return entry
-    if not isinstance(entry, dict):
-        raise ValueError("must be a section of keys and values")
-    if unknown := [str(key) for key in entry if key not in section.model_fields]:
-        raise ValueError(
-            f"{unknown[0]} is not a setting of this kind of family. "
-            f"It takes {', '.join(section.model_fields)}{others}"
-        )
-    return section.model_validate(entry)
 
 
 class SplitFiles(Regions):

@@ -16,6 +16,8 @@ def check_start(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> None:
     The frequency, the grids and the sources' places may differ: the weights fit regardless.
     """
     name = ours["model"]
+    if name == "mean_field":
+        raise ValueError("mean_field has no weights to fine-tune.")
     if theirs["model"] != name:
         raise ValueError(f"The start holds the weights of {theirs['model']}, not of {name}.")
     here, there = _shaping(ours), _shaping(theirs)
