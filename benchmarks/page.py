@@ -77,6 +77,7 @@ def render(folder: Path, times: int) -> tuple[str, int]:
         **dict.fromkeys(["study", "credit", "has_velocity_file", "times", "settings"], ""),
         made=datetime.now(UTC),
         experiments=[],
+        sweeps=[],
         sections=sections([exhibit | {"stem": "figures/one"}] * times * FIGURES, folder, []),
         browser=json.loads((folder / f"{times}.json").read_text()),
         versions={"wavecast": ""},

@@ -26,10 +26,8 @@ rule predictions:
     params:
         settings=tracked(lambda: browser_settings(reports)),
         arguments=untracked(device=plan.config.compute.device),
-    threads: 1
     resources:
-        mem_mb=3000,
-        runtime=30,
+        **LIMITS,
     shell:
         STAGE
 
@@ -38,18 +36,17 @@ rule page:
     """report.html. A setting that changes a result reruns it, so the config itself is untracked."""
     input:
         [f"{RESULTS}/{file}" for exhibit in EXHIBITS for file in exhibit.files],
+        **({"predictions": rules.predictions.output.shown} if reports else {}),
         errors=rules.errors.output.table,
-        predictions=rules.predictions.output.shown,
     output:
         page=RESULTS + "/report.html",
     log:
         LOGS + "/report/page.log",
     params:
-        settings=tracked(lambda: page_settings(plan.config, reports, EXHIBITS)),
+        settings=tracked(lambda: page_settings(plan.config, reports, sweep_reports, EXHIBITS)),
         arguments=untracked(config=shown_config(plan.config), folders=[DATA, RESULTS]),
     threads: 2
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **LIMITS,
     shell:
         STAGE

@@ -38,5 +38,6 @@ class Sweep(Section):
     """Those in its table."""
     metrics: Annotated[list[Metric], Some, kind.Distinct] = ["rel_l2"]
     figures: Annotated[list[Figure], kind.Distinct] = []
+    """`rollout` needs a data set of more than two frames."""
     published: Literal[2, 3, 4, 5, 6, 7, 8] | None = None
     """The table of the Bregman paper whose values stand beside ours."""

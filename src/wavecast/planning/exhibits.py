@@ -3,7 +3,15 @@
 from typing import Literal, NamedTuple
 
 type Topic = Literal[
-    "setting", "errors", "wavefields", "costs", "training", "bounds", "surveys", "inversion"
+    "setting",
+    "errors",
+    "wavefields",
+    "costs",
+    "training",
+    "bounds",
+    "surveys",
+    "inversion",
+    "sweeps",
 ]
 FORMATS = {"tables": (".csv", ".md", ".tex"), "figures": (".png", ".pdf")}
 
@@ -14,7 +22,7 @@ class Exhibit(NamedTuple):
     title: str
     caption: str  # plain text: how to read it, and its limits
     paper: str = ""  # its counterpart there, such as "Table 2"
-    experiment: str = ""  # if it belongs to one
+    experiment: str = ""  # or sweep, if it belongs to one
 
     @property
     def files(self) -> list[str]:

@@ -3,10 +3,12 @@
 from typing import Any
 
 from wavecast.config import Config
-from wavecast.config.families import FileFamily
+from wavecast.config.families import FileFamily, Regions
 from wavecast.planning.exhibits import Exhibit
 from wavecast.planning.plan import Settings, with_code
 from wavecast.planning.reports import SUMMARY, Report
+from wavecast.planning.sweep_reports import SweepReport
+from wavecast.report.labels import counted
 
 
 def browser_settings(reports: dict[str, Report]) -> Settings:
@@ -24,7 +26,12 @@ def browser_settings(reports: dict[str, Report]) -> Settings:
     return with_code("predictions", experiments=experiments)
 
 
-def page_settings(config: Config, reports: dict[str, Report], exhibits: list[Exhibit]) -> Settings:
+def page_settings(
+    config: Config,
+    reports: dict[str, Report],
+    sweeps: dict[str, SweepReport],
+    exhibits: list[Exhibit],
+) -> Settings:
     experiments = [
         {
             "name": report.name,
@@ -36,12 +43,14 @@ def page_settings(config: Config, reports: dict[str, Report], exhibits: list[Exh
         }
         for report in reports.values()
     ]
+    laws = [*config.families.values(), *config.training_families.values()]
     return with_code(
         "page",
         study=config.study,
         experiments=experiments,
+        sweeps=[sweep.headline() for sweep in sweeps.values()],
         exhibits=[exhibit._asdict() | {"files": exhibit.files} for exhibit in exhibits],
-        has_velocity_file=any(isinstance(law, FileFamily) for law in config.families.values()),
+        has_velocity_file=any(isinstance(law, FileFamily | Regions) for law in laws),
     )
 
 
@@ -54,15 +63,14 @@ def shown_config(config: Config) -> dict[str, Any]:
 def _about(report: Report) -> str:
     dataset = report.plan.config.datasets[report.dataset]
     width, depth = dataset.extent
-    sources, seeds = len(dataset.sources), len(report.seeds)
     facts = [
         f"{dataset.frequency:g} Hz",
         f"{width:,g} × {depth:,g} m",
-        f"{sources} source" + "s" * (sources != 1),
+        counted(len(dataset.sources), "source"),
         f"{dataset.receivers.count} receivers on a line"
         if dataset.receivers
         else "wavefields on {} × {} nodes".format(*dataset.wavefield_grid),
         *(["real part only"] if dataset.real_part else []),
-        f"{seeds} seed" + "s" * (seeds != 1),
+        counted(len(report.seeds), "seed"),
     ]
     return " · ".join(facts)

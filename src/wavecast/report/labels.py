@@ -5,17 +5,18 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from wavecast.models.guest_settings import is_guest
+from wavecast.report.model_names import FIELD_MODEL_LABELS, MODEL_LABELS
+
 # Runs that agree in these columns differ only in their seed.
 SETUP_COLUMNS = ["dataset", "model", "variant", "depth", "learning_rate"]
-MODEL_LABELS = {
-    "fno": "FNO",
-    "fno_residual": "Residual FNO",
-    "sfno": "sFNO",
-    "sfno_eps_v1": "sFNO+εI v1",
-    "sfno_eps_v2": "sFNO+εI v2",
-    "born": "born",
-    "mean_field": "Mean field",
-    "hyperneural": "Hyperneural",
+METRIC_LABELS = {
+    "rel_l2": "relative L²",
+    "rel_max": "relative max",
+    "brmse": "bRMSE",
+    "frmse_low": "fRMSE low",
+    "frmse_mid": "fRMSE mid",
+    "frmse_high": "fRMSE high",
 }
 SPLIT_LABELS = {"train": "Training split", "validation": "Validation split", "test": "Test split"}
 GEOLOGY_LABELS = {
@@ -29,7 +30,11 @@ _QUALIFIERS = {"variant": "{}", "dataset": "{}", "depth": "depth {}", "learning_
 
 
 def model_label(model: str) -> str:
-    return MODEL_LABELS.get(model, model)
+    return (MODEL_LABELS | FIELD_MODEL_LABELS).get(model, model)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def set_label(test_set: str) -> str:
@@ -90,7 +95,8 @@ def _labelled_setups(model: str, setups: pd.DataFrame) -> pd.DataFrame:
         given = [column for column in telling if pd.notna(setup[column]) and setup[column] != ""]
         detail = ", ".join(_QUALIFIERS[column].format(setup[column]) for column in given)
         detail = detail.removeprefix(f"{model}-") if all_prefixed else detail
-        if detail.startswith(f"{model_label(model)}_"):  # a variant that names its model already
+        # A user's own network goes by its entry, as does a variant that names its model already.
+        if (detail and is_guest(model)) or detail.startswith(f"{model_label(model)}_"):
             labels.append(detail)
         else:
             labels.append(f"{model_label(model)} ({detail})" if detail else model_label(model))

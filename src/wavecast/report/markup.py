@@ -14,6 +14,7 @@ MOST_COLUMNS = 9
 MOST_CHARACTERS, MOST_LINES, CAPTION_CHARACTERS = 110, 44, 65
 LONGEST_CELL = 40  # characters; a longer one wraps
 HEADING_LINES = 3
+BEST = "* "  # starts a cell that is the best of its kind
 
 
 @dataclass(frozen=True)

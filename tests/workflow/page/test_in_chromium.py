@@ -60,6 +60,8 @@ def made_up(tmp_path_factory):
         credit=ODD,
         made=datetime.now(UTC),
         experiments=[{"name": ODD, "about": ODD, "headline": headline(summary, ODD)}] * 2,
+        sweeps=[{"name": "a", "title": ODD, "about": ODD, "headline": headline(summary, ODD)}],
+        sweep_credit=ODD,
         sections=sections(exhibits, folder, [ODD]),
         browser=browser.data(),
         has_velocity_file=True,

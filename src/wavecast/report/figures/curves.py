@@ -41,7 +41,8 @@ def plot_training_curves(histories: pd.DataFrame, stem: str | Path, *, note: str
         for axes, (loss, title) in zip(panels, LOSSES.items(), strict=True):
             axes.set(title=title, xlabel="Epoch", yscale="log", ylim=limits)
             for label, runs in histories.groupby("label"):
-                for index, (_, run) in enumerate(runs.groupby("seed")):
+                # Not every epoch is validated, and a gap would break the line.
+                for index, (_, run) in enumerate(runs.dropna(subset=loss).groupby("seed")):
                     stride = -(-len(run) // MARKERS_PER_LINE)
                     marked = slice(0) if index else stride
                     axes.plot(run["epoch"], run[loss], markevery=marked, **look_of[label])

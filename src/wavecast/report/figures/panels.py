@@ -70,7 +70,7 @@ class Panels:
     ) -> Axes:
         """`spans` are the horizontal and the vertical axis, if not the domain's."""
         left = LEFT + column * (self.width + self.gap)
-        axes = _axes_in_inches(figure, left, self._bottom_of(row), self.width, self.height)
+        axes = axes_in_inches(figure, left, self._bottom_of(row), self.width, self.height)
         across, down = spans or self.domain
         # Values sit on nodes, so the outer pixels reach half a cell beyond the domain.
         dz, dx = (
@@ -99,7 +99,7 @@ class Panels:
         self, figure: Figure, place: int, places: int, scale: Colorizer, label: str, extend: str
     ) -> Axes:
         pitch = (self.size[0] - LEFT - RIGHT + 0.4) / places
-        axes = _axes_in_inches(figure, LEFT + place * pitch, 0.47, pitch - 0.4, 0.12)
+        axes = axes_in_inches(figure, LEFT + place * pitch, 0.47, pitch - 0.4, 0.12)
         ticks = MaxNLocator(3 if pitch < 2.5 else 5, steps=[1, 2, 5])
         figure.colorbar(
             ColorizingArtist(scale),
@@ -116,8 +116,6 @@ class Panels:
         return BOTTOM + below * (self.height + TITLE) + below // self.group * GROUP_GAP
 
 
-def _axes_in_inches(
-    figure: Figure, left: float, bottom: float, width: float, height: float
-) -> Axes:
+def axes_in_inches(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
     across, up = figure.get_size_inches()
     return figure.add_axes((left / across, bottom / up, width / across, height / up))

@@ -5,17 +5,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.style
 import numpy as np
-import pandas as pd
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from wavecast.files import atomic_path
-from wavecast.report.labels import MODEL_LABELS
+from wavecast.report.model_names import FIELD_MODEL_LABELS, MODEL_LABELS
+
+if TYPE_CHECKING:  # a command that draws one picture should not wait for it
+    import pandas as pd
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart, less its
 # yellow, which white hides; then a grey and three darker colours of Paul Tol's. Shapes tell the
@@ -38,15 +40,22 @@ SETTINGS = {
     "pdf.fonttype": 42,  # journals refuse Type 3
     "savefig.dpi": 150,
 }
+METADATA = {".pdf": {"CreationDate": None}}
 LINE_INCHES = 0.17
 CHARACTERS_PER_INCH = 14
 
 
 @contextmanager
 def saved_figure(
-    stem: str | Path, size: tuple[float, float], *, title: str, note: str, arrange: bool = True
+    stem: str | Path,
+    size: tuple[float, float],
+    *,
+    title: str,
+    note: str,
+    arrange: bool = True,
+    suffixes: Iterable[str] = (".png", ".pdf"),
 ) -> Iterator[Figure]:
-    """Give a figure to draw on, then write it to stem.png and stem.pdf.
+    """Give a figure to draw on, then write it to stem.png and stem.pdf, or just one.
 
     Args:
         size: Width and height of the drawing in inches. The title and note go above it.
@@ -68,27 +77,27 @@ def saved_figure(
             look = {"weight": "bold"} if row <= len(title_lines) else {"color": "#A63F00"}
             figure.text(0.1 / width, 1 - LINE_INCHES * (row + 0.2) / total, line, look)
         yield figure
-        with atomic_path(f"{stem}.png") as temporary:
-            figure.savefig(temporary)
-        figure.set_layout_engine("none")  # keep the layout just found
-        with atomic_path(f"{stem}.pdf") as temporary:
-            figure.savefig(temporary, metadata={"CreationDate": None})
+        for suffix in suffixes:
+            with atomic_path(f"{stem}{suffix}") as temporary:
+                figure.savefig(temporary, metadata=METADATA.get(suffix.lower()))
+            figure.set_layout_engine("none")  # keep the layout just found
 
 
-def colours(runs: pd.DataFrame) -> dict[str, str]:
+def colours(runs: "pd.DataFrame") -> dict[str, str]:
     """A colour for each label of `labels.labelled`. The package's models always get the same."""
-    fixed = dict(zip(MODEL_LABELS.values(), PALETTE, strict=False))
+    known = FIELD_MODEL_LABELS if runs["model"].isin(FIELD_MODEL_LABELS).any() else MODEL_LABELS
+    fixed = dict(zip(known.values(), PALETTE, strict=False))
     labels = list(runs["label"].cat.categories)
     # An ablation's only form of a model, such as "FNO (relu)", takes the model's colour.
     for model, own in runs.drop_duplicates("label").groupby("model", observed=True)["label"]:
-        if len(own) == 1 and model in MODEL_LABELS:
-            fixed[own.iloc[0]] = fixed.pop(MODEL_LABELS[str(model)])
+        if len(own) == 1 and model in known:
+            fixed[own.iloc[0]] = fixed.pop(known[str(model)])
     unused = [colour for label, colour in fixed.items() if label not in labels]
     spare = cycle(PALETTE[len(fixed) :] + unused)
     return {label: fixed.get(label) or next(spare) for label in labels}
 
 
-def looks(runs: pd.DataFrame, **shared: Any) -> dict[str, dict[str, Any]]:
+def looks(runs: "pd.DataFrame", **shared: Any) -> dict[str, dict[str, Any]]:
     """Each label's colour and the marker that goes with it, as arguments of `plot`."""
     return {
         label: {"color": colour, "marker": MARKERS[PALETTE.index(colour)], **shared}

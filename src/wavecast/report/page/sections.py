@@ -21,6 +21,7 @@ TOPICS = {
     "surveys": "Surveys",
     "bounds": "Bounds",
     "inversion": "Inversion",
+    "sweeps": "Sweeps: Bregman layers and depth",
 }
 # Nine-point text is still legible in the widest figure, at a third of the bytes of its PNG.
 WIDEST_PIXELS, QUALITY = 2000, 72

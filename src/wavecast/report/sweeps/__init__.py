@@ -1,0 +1,1 @@
+"""The tables, figures and headline of a sweep. Only `figures` imports Matplotlib."""
