@@ -46,7 +46,7 @@ def assemble(shared: Discretisation, loads: Loads, problem, speed, condensed: bo
         unknowns = unknowns[:, inner:]
         np.subtract.at(load, unknowns, passed)
     matrix = _summed(blocks, unknowns, len(load))
-    matrix = matrix + _summed(1j * system.edge_matrices, mesh.edge_places, len(load))
+    matrix = matrix + _summed(system.edge_matrices, mesh.edge_places, len(load))
 
     tree = shared.dissection
     spans = tree.fronts[:, [dissection.LISTED_AT, dissection.PIVOTS]]

@@ -6,6 +6,7 @@ from wavecast.arguments import checked_whole
 from wavecast.survey import checked_positive
 
 METHODS = ("auto", "hdg", "fd")
+BOUNDARIES = ("absorbing", "pml")
 TIGHTEST_TOLERANCE = 1e-8
 DEFAULT_HDG_ORDER = 4
 HIGHEST_HDG_ORDER = 10
@@ -19,10 +20,15 @@ class Options:
     tolerance: float = 1e-3
     order: int | None = None
     mesh_size: float | None = None
+    boundary: str = "absorbing"
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise ValueError(f"method is {self.method!r}, but must be one of {', '.join(METHODS)}.")
+        if self.boundary not in BOUNDARIES:
+            raise ValueError(
+                f"boundary is {self.boundary!r}, but must be one of {', '.join(BOUNDARIES)}."
+            )
         if not TIGHTEST_TOLERANCE <= checked_positive(self.tolerance, "tolerance") < 1:
             raise ValueError(
                 f"tolerance is {self.tolerance:g}, but it is a relative error: "

@@ -87,11 +87,6 @@ def checked_origin(speed: Any, spacing: tuple[float, float]) -> tuple[float, flo
     return origin["x"], origin["z"]
 
 
-def check_labels(speed: Any, spacing: tuple[float, float]) -> None:
-    if any(origin := checked_origin(speed, spacing)):
-        raise ValueError(f"speed's first node is at {origin}, not at 0. Pass speed.values.")
-
-
 def _speed_fault(speed: NDArray[Any]) -> str:
     def first(bad: NDArray[np.bool_]) -> str:
         index = [int(i) for i in np.unravel_index(bad.argmax(), bad.shape)]

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.integrate import simpson
 from scipy.ndimage import map_coordinates
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import splu
 
 from wavecast import sample_speeds, solve
 from wavecast.solver_options import METHODS
@@ -70,23 +70,36 @@ def test_hdg_pressures_jump_between_elements():
     assert 1e-4 < abs(left / right - 1) < 0.2
 
 
-def five_point(speed, spacing, frequency, source, refinement):
-    """The textbook scheme on a finer grid, returned on the speed's own nodes."""
-    h, shape = spacing / refinement, [(n - 1) * refinement + 1 for n in speed.shape]
-    k = 2 * np.pi * frequency / map_coordinates(speed, np.indices(shape) / refinement, order=1)
-    steps = [sparse.diags_array([-1.0, 1.0], offsets=[0, 1], shape=(n - 1, n)) for n in shape]
-    dz, dx = (step.T @ step / h for step in steps)
-    wz, wx = (np.r_[0.5, np.ones(n - 2), 0.5] * h for n in shape)
-    sides = np.zeros(shape)
+def five_point(speed, spacing, frequency, source, refinement, layer=0):
+    """The textbook scheme on a finer grid, returned on the speed's own nodes.
+
+    Around the speed lie `layer` cells of a matched layer, whose stretch grows as a parabola.
+    """
+    (nz, nx), h = speed.shape, spacing / refinement
+    z, x = (np.arange(first * refinement, (n - 1 + layer) * refinement + 1) / refinement
+            for first, n in ((0, nz), (-layer, nx)))  # fmt: skip
+    places = np.meshgrid(z, x, indexing="ij")
+    k = 2 * np.pi * frequency / map_coordinates(speed, places, order=1, mode="nearest")
+
+    def line(nodes, count):
+        middles = (nodes[1:] + nodes[:-1]) / 2
+        outside = abs(middles - middles.clip(0, count - 1)) / max(layer, 1)
+        lengths = h * (1 + (40 + 40j) * outside**2)
+        step = sparse.diags_array([-1.0, 1.0], offsets=[0, 1], shape=(len(middles), len(nodes)))
+        return step.T @ sparse.diags_array(1 / lengths) @ step, abs(step).T @ lengths / 2
+
+    (dz, wz), (dx, wx) = line(z, nz), line(x, nx)
+    sides = np.zeros(k.shape, complex)
     sides[-1] += wx
     sides[:, [0, -1]] += wz[:, None]
     matrix = sparse.kron(dz, sparse.diags_array(wx)) + sparse.kron(sparse.diags_array(wz), dx)
     matrix = matrix - sparse.diags_array((k**2 * np.outer(wz, wx) + 1j * k * sides).ravel())
-    field = np.zeros(shape, complex)
-    field[round(source[1] / h), round(source[0] / h)] = 1
-    inner = matrix.tocsc()[shape[1] :, shape[1] :]
-    field[1:] = spsolve(inner, field[1:].ravel(), "MMD_AT_PLUS_A").reshape(-1, shape[1])
-    return field[::refinement, ::refinement]
+    field = np.zeros(k.shape, complex)
+    field[round(source[1] / h), round(source[0] / h) + layer * refinement] = 1
+    inner = matrix.tocsc()[len(x) :, len(x) :]
+    options = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
+    field[1:] = splu(inner, "MMD_AT_PLUS_A", **options).solve(field[1:].ravel()).reshape(-1, len(x))
+    return field[::refinement, ::refinement][:nz, layer : layer + nx]
 
 
 def rough_media():
@@ -107,6 +120,19 @@ def test_rough_media_match_extrapolated_differences(speed, relative_error):
     # The extrapolation itself is good to about this.
     (ours,) = solve(speed, spacing=10, frequency=20, sources=(130, 20), tolerance=1e-5)
     assert relative_error(ours[away], true[away]) < 2e-4
+
+
+@pytest.mark.parametrize("speed", list(rough_media()), ids=["matern", "salt"])
+def test_a_matched_layer_matches_the_textbook_one(speed, relative_error):
+    speed = speed[:14, 12:]  # the salt runs out through the bottom and a side
+    coarse, fine = (five_point(speed, 10, 20, (10, 20), n, layer=8) for n in (4, 8))
+    true = (4 * fine - coarse) / 3
+    away = np.hypot(*(np.indices(speed.shape).T - (2, 1)).T) > 1.5
+    job = {"spacing": 10, "frequency": 20, "sources": (10, 20), "boundary": "pml"}
+    for method in METHODS:
+        assert relative_error(solve(speed, **job, method=method)[0, away], true[away]) < 1e-3
+    # The extrapolation itself is good to about this.
+    assert relative_error(solve(speed, **job, tolerance=1e-5)[0, away], true[away]) < 2e-4
 
 
 def random_job(seed):

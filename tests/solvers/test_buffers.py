@@ -50,6 +50,8 @@ def solve_small_jobs():
         speed = rng.uniform(2000, 2500, shape)
         job = {"spacing": 10, "frequency": rng.uniform(3, 40), "sources": sources, **options}
         assert np.isfinite(solve(speed, **job)).all()
+        if order % 3 == 1:
+            assert np.isfinite(solve(speed, **job, boundary="pml")).all()
         tensor = torch.tensor(speed, requires_grad=True)
         solve(tensor, **job).imag.sum().backward()
         assert tensor.grad.isfinite().all()

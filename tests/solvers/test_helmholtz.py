@@ -94,6 +94,15 @@ def test_an_xarray_gives_its_values_field():
     assert np.array_equal(solve(**JOB | {"speed": LABELLED}), solve(**JOB))
 
 
+def test_positions_in_a_crop_are_in_its_own_coordinates():
+    crop, points = LABELLED[2:, 3:], np.array([(120, 30), (30, 55), (430, 290)])
+    ours = solve(**JOB | {"speed": crop, "sources": points}, receivers=points)
+    moved = points - (30, 20)
+    assert np.array_equal(
+        ours, solve(**JOB | {"speed": crop.values, "sources": moved}, receivers=moved)
+    )
+
+
 def spoilt(value):
     speed = SPEEDS[0].copy()
     speed[4, 7] = value
@@ -113,7 +122,7 @@ def spoilt(value):
         ({"speed": np.ma.masked_greater(SPEEDS[0], 4000)}, "masked"),
         ({"speed": LABELLED.T}, "must end with z, x"),
         ({"speed": LABELLED[::-1]}, "z runs 290, 280"),
-        ({"speed": LABELLED[:, 2:]}, "x runs 20, 30"),
+        ({"speed": LABELLED[:, 13:]}, r"sources\[0\].*outside.*from 130 to 430"),
         ({"speed": LABELLED, "spacing": 20}, "spacing makes them 0, 20"),
         ({"speed": SPEEDS[0] + 0j}, "real numbers"),
         ({"speed": SPEEDS[0, 0]}, "shape"),
@@ -131,6 +140,7 @@ def spoilt(value):
         ({"frequency": "15"}, "frequency"),
         ({"frequency": [5, 10]}, "frequency"),
         ({"method": "fem"}, "auto, hdg, fd"),
+        ({"boundary": "PML"}, "boundary is 'PML'.*absorbing, pml"),
         ({"tolerance": 1e-12}, "at least 1e-08"),
         ({"tolerance": 5}, "less than 1"),
         ({"order": 3}, "order is for method='hdg'"),
@@ -140,6 +150,7 @@ def spoilt(value):
         ({"frequency": 15_000}, "too large for memory.*wavelengths"),
         ({"frequency": 1e200}, "too large for memory"),
         ({"frequency": 15_000, "method": "fd"}, "too large for memory"),
+        ({"frequency": 15_000, "boundary": "pml"}, "too large for memory"),
         ({"method": "hdg", "mesh_size": 1e-3}, "too large for memory"),
     ],
 )
@@ -157,7 +168,8 @@ def test_a_result_too_large_for_memory_is_refused(monkeypatch):
 @pytest.mark.parametrize(
     "change",
     [{"frequency": 200}, {"tolerance": 1e-6}, {"method": "fd", "mesh_size": 1},
-     {"method": "hdg", "order": 2, "mesh_size": 3},
+     {"method": "hdg", "order": 2, "mesh_size": 3}, {"frequency": 100, "boundary": "pml"},
+     {"tolerance": 1e-5, "boundary": "pml"},
      {"frequency": 100, "sources": [(6 * i, 4 * i + 5) for i in range(64)]}],
 )  # fmt: skip
 def test_the_memory_estimate_is_near_the_peak(change, monkeypatch):

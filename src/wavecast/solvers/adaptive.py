@@ -13,7 +13,14 @@ from wavecast.solvers import memory, resolution, schemes
 from wavecast.solvers.correction import ResidualTooLarge, norm
 from wavecast.solvers.factorisation import Workspace, factorise
 from wavecast.solvers.mesh import Mesh
-from wavecast.solvers.problem import SOURCE_GROUP, Problem, discretisation, recording, source_group
+from wavecast.solvers.problem import (
+    SOURCE_GROUP,
+    Problem,
+    discretisation,
+    recording,
+    source_group,
+    surrounded,
+)
 from wavecast.solvers.sweeps import MANY_SOURCES, Pressures, Sweep, usual_margin
 from wavecast.solvers.system import make_system
 
@@ -24,6 +31,16 @@ PROBES = 4
 AIM = 0.65
 # Double precision cannot be trusted to reach less.
 SMALLEST_RESIDUAL = 2e-14
+
+
+def _scheme(options: Options) -> tuple[schemes.Scheme, int, int]:
+    """The method's scheme, its order, and how many times `mesh_size` an element spans."""
+    if options.method == "auto":
+        return schemes.spectral_elements(SPECTRAL_ORDER, PROBES), SPECTRAL_ORDER, 1
+    if options.method == "hdg":
+        order = options.order or DEFAULT_HDG_ORDER
+        return schemes.hdg(order), order, 1
+    return schemes.finite_differences(), 1, schemes.PATCH_STEPS
 
 
 class MediumSolver:
@@ -54,25 +71,26 @@ class MediumSolver:
         # Far below the need, but enough to keep absurd sizes out of the sums that follow.
         memory.require(max(wavelengths), "even a line of unknowns", self._advice)
         self._kappa = problem.source_wavenumbers(speed)
-        self._cell_points = resolution.cell_points(self._medium, problem)
+
+    @property
+    def _cell_points(self) -> int:
+        return resolution.cell_points(self._medium, self._problem)
 
     def solve(self, options: Options) -> None:
+        given_speed, given = self._speed, self._problem
+        width = resolution.near_field_width(self._medium, given, compact=options.method == "auto")
+        scheme, order, steps = _scheme(options)
+        if options.boundary == "pml":
+            self._speed, self._problem = surrounded(given_speed, given, width, scheme.steps)
         problem = self._problem
-        width = resolution.near_field_width(self._medium, problem, compact=options.method == "auto")
         if options.method == "auto":
             share = 1 / usual_margin(problem, width)
             if len(self._kappa) >= MANY_SOURCES:
                 share /= max(0.8, resolution.source_factor(self._medium, self._kappa))
-            size = self._first_size(SPECTRAL_ORDER, width, share)
-            scheme = schemes.spectral_elements(SPECTRAL_ORDER, PROBES)
+            size = self._first_size(order, width, share)
             self._refine(scheme, size, 3, lambda mesh: self.solve_on(mesh, width))
             return
 
-        if options.method == "hdg":
-            order, steps = options.order or DEFAULT_HDG_ORDER, 1
-            scheme = schemes.hdg(order)
-        else:
-            order, steps, scheme = 1, schemes.PATCH_STEPS, schemes.finite_differences()
         if options.mesh_size is not None:
             mesh = resolution.mesh_with(scheme, problem, steps * options.mesh_size, on_ladder=False)
             self.solve_on(mesh, width)
@@ -83,8 +101,9 @@ class MediumSolver:
         with self._memory_for(resolution.mesh_with(scheme, problem, size), np.float32):
             pass  # refuse now, not after the yardstick
         yardstick = np.empty_like(self._out)
-        stricter = replace(problem, tolerance=problem.tolerance / 8)
-        MediumSolver(self._speed, stricter, self._workspace, yardstick).solve(Options())
+        stricter = replace(given, tolerance=given.tolerance / 8)
+        spectral = MediumSolver(given_speed, stricter, self._workspace, yardstick)
+        spectral.solve(Options(boundary=options.boundary))
 
         def measured_error(mesh: Mesh) -> float:
             self.solve_on(mesh, width)

@@ -73,6 +73,8 @@ class Discretisation:
         probes = z_probes[:, None] | x_probes
         diagonal = np.outer(z_stiffness * np.where(z_probes, 1, SMOOTH_SHARE), x_mass)
         diagonal += np.outer(z_mass, x_stiffness * np.where(x_probes, 1, SMOOTH_SHARE))
+        # A matched layer has no probes, so the residual of those that touch it would be false.
+        probed = probes & z.clear_of_layer[:, None] & x.clear_of_layer
         self.masses = padded_grids(np.outer(z_mass, x_mass), dtype)
         z_values, x_values = z.values_at_nodes(), x.values_at_nodes()
         self.operators = Operators(
@@ -82,8 +84,16 @@ class Discretisation:
             self._pair(*(axis.assembled(scheme.mass * axis.step) for axis in (z, x))),
             mesh.edge_places,
             padded_grids(~probes, dtype),
-            padded_grids(OVERSHOOT * probes / np.where(probes, diagonal, 1), dtype),
+            padded_grids(OVERSHOOT * probed / np.where(probed, diagonal, 1), dtype),
         )
+
+    @cached_property
+    def masses_with_layer(self) -> NDArray[Any]:
+        """`masses`, and those of a matched layer's sheets as if their thicknesses were real."""
+        lumped = np.convolve(self.mesh.layer, [0.5, 0.5], "valid")
+        (_, z, _), (_, x, _) = self.mesh.z.diagonal(), self.mesh.x.diagonal()
+        z[-len(lumped) :] = x[-len(lumped) :] = x[len(lumped) - 1 :: -1] = lumped
+        return padded_grids(np.outer(z, x), self.dtype)
 
     @cached_property
     def reverse_quadrature(self) -> ReverseQuadrature:

@@ -1,7 +1,7 @@
 """The order of elimination: a tree of dense fronts, by nested dissection of the elements.
 
-Leaves are elements and absorbing edges. A front sums what its children leave, eliminates the
-unknowns that no front outside it holds, and passes the rest up. Only fronts with an absorbing
+Leaves are the mesh's elements and edges. A front sums what its children leave, eliminates the
+unknowns that no front outside it holds, and passes the rest up. Only fronts with an
 edge below them are complex. This depends on the mesh alone, so a batch shares it.
 """
 
@@ -16,7 +16,7 @@ from wavecast.solvers.mesh import Indices, Mesh
 (
     PARENT,  # -1 at the root
     ELEMENT,  # how many elements come before this one, or -1 for other fronts
-    EDGE,  # which absorbing edge this leaf is, or -1
+    EDGE,  # which edge this leaf is, or -1
     FIRST_CHILD,  # 1 if no sibling comes earlier
     SIZE,  # unknowns
     PIVOTS,  # how many of them, from the first on, are eliminated here
@@ -48,7 +48,9 @@ def dissect(mesh: Mesh) -> Dissection:
     leaf = np.concatenate([np.flatnonzero(which >= 0).repeat(u.shape[1]) for which, u in blocks])
     unknown = np.concatenate([u[which[which >= 0]].ravel() for which, u in blocks])
     grid_size = mesh.shape[0] * mesh.shape[1]
-    home = _common_ancestors(parent, leaf, unknown, grid_size)
+    # An edge eliminates nothing itself.
+    lowest = np.where(edge[leaf] >= 0, parent[leaf], leaf)
+    home = _common_ancestors(parent, lowest, unknown, grid_size)
     free = unknown >= mesh.shape[1]
 
     # Number the unknowns as they are eliminated. Inner fronts list theirs in that order, so a
@@ -104,8 +106,9 @@ def with_ancestors(parent: Indices, chosen: np.ndarray) -> np.ndarray:
 def _tree(mesh: Mesh) -> Indices:
     """Rows of parent, element, edge and depth, with a column for each front."""
     edges_of: dict[int, list[int]] = {}
-    for edge, element in enumerate(mesh.edge_elements.tolist()):
-        edges_of.setdefault(element, []).append(edge)
+    for edge, cell in enumerate(mesh.edge_cells.tolist()):
+        edges_of.setdefault(cell, []).append(edge)
+    (rows, columns), element_in = mesh.cell_elements.shape, mesh.cell_elements.ravel().tolist()
     fronts: list[list[int]] = []
 
     def add(element: int, edge: int, depth: int) -> int:
@@ -114,9 +117,9 @@ def _tree(mesh: Mesh) -> Indices:
 
     def box(z: range, x: range, depth: int) -> int:
         if len(z) * len(x) <= SMALLEST_BOX:
-            elements = [i * mesh.x.elements + j for i in z for j in x]
-            children = [add(element, -1, depth + 1) for element in elements]
-            children += [add(-1, edge, depth + 1) for e in elements for edge in edges_of.get(e, ())]
+            cells = [i * columns + j for i in z for j in x]
+            children = [add(element_in[c], -1, depth + 1) for c in cells if element_in[c] >= 0]
+            children += [add(-1, edge, depth + 1) for c in cells for edge in edges_of.get(c, ())]
         elif len(z) >= len(x):  # on a tie, keep a line of receivers on one side of the cut
             children = [box(half, x, depth + 1) for half in _halves(z)]
         else:
@@ -126,7 +129,7 @@ def _tree(mesh: Mesh) -> Indices:
             fronts[child][0] = merged
         return merged
 
-    box(range(mesh.z.elements), range(mesh.x.elements), 0)
+    box(range(rows), range(columns), 0)
     return np.array(fronts).T
 
 

@@ -67,7 +67,8 @@ def eliminate(factors: Factors, system: System, edge_slots: Indices, smallest_pi
             for i in range(size):
                 for j in range(i, size):
                     entry = system.edge_matrices[front[d.EDGE], edge_slots[i], edge_slots[j]]
-                    matrix.data[i * matrix.row + matrix.imag + j] = entry
+                    matrix.data[i * matrix.row + j] = entry.real
+                    matrix.data[i * matrix.row + matrix.imag + j] = entry.imag
         else:
             upper, own = front_view(factors.rows, front, d.FACTOR_AT), at(tree.unknowns, listed)
             _eliminate(
@@ -152,14 +153,14 @@ def _invert(inverse: Pointer, pivot: View, smallest: float) -> None:
 @inlined
 def _add_leaf(total: View, leaf: View, size: int, targets: Pointer) -> None:
     """Add to the parent. A leaf keeps its own order, so an entry may change triangles."""
-    # An edge's matrix is purely imaginary, and an element's is real.
-    values, sums = at(leaf.data, leaf.imag), at(total.data, total.imag if leaf.imag else 0)
-    for i in range(size):
-        target, row = targets[i], at(values, i * leaf.row)
-        for j in range(i, size):
-            low, high = min(target, targets[j]), max(target, targets[j])
-            if low >= 0:
-                sums[low * total.row + high] += row[j * leaf.column]
+    for plane in range(2 if leaf.imag else 1):
+        values, sums = at(leaf.data, plane * leaf.imag), at(total.data, plane * total.imag)
+        for i in range(size):
+            target, row = targets[i], at(values, i * leaf.row)
+            for j in range(i, size):
+                low, high = min(target, targets[j]), max(target, targets[j])
+                if low >= 0:
+                    sums[low * total.row + high] += row[j * leaf.column]
 
 
 @inlined

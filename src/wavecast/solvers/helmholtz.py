@@ -30,6 +30,7 @@ def solve(
     frequency: float,
     sources: ArrayLike,
     receivers: ArrayLike | None = None,
+    boundary: str = "absorbing",
     method: str = "auto",
     tolerance: float = 1e-3,
     order: int | None = None,
@@ -38,16 +39,18 @@ def solve(
 ) -> Any:
     """Solve -(Δ + k²) G = δ(x - source), with k = 2π frequency / speed and time as exp(-iωt).
 
-    G = 0 on the top, and ∂G/∂n = i k G on the other three sides.
+    G = 0 on the top. Waves leave through the other three sides.
 
     Args:
         speed: In m/s, (nz, nx) or (batch, nz, nx), on nodes and bilinear between them. Row 0 is
             on the free surface.
         spacing: Between nodes in m: one number, or (dx, dz).
         frequency: In Hz.
-        sources: Rows of (x, z) in m, below the surface.
+        sources: Rows of (x, z) in m, below the surface. An xarray's own coordinates apply.
         receivers: Rows of (x, z) in m; by default the nodes. At a source, where G is infinite,
             the result is its mean over a disc of radius spacing / 2.
+        boundary: "absorbing" sets ∂G/∂n = i k G on those sides, which reflects oblique waves.
+            "pml" continues the speed outwards from its edges, into a perfectly matched layer.
         method: "auto" (the fastest), "hdg" or "fd".
         tolerance: The relative L² error allowed over all sources and receivers of a medium.
         order: Of the polynomials, for "hdg". By default 4.
@@ -58,30 +61,36 @@ def solve(
 
     Returns:
         Complex G: ([batch,] sources, nz, nx), or ([batch,] sources, receivers). If speed is a
-        torch tensor, so is G, and it can be differentiated in the speed.
+        torch tensor, so is G, and it can be differentiated in the speed, unless boundary is "pml".
 
     Raises:
         ValueError: For a bad argument, or a problem too large for memory.
     """
-    options = Options(method, tolerance, order, mesh_size)
+    options = Options(method, tolerance, order, mesh_size, boundary)
     threads = default_threads() if threads is None else checked_whole(threads, "threads")
     # A caller who has not imported torch holds no tensor, and should not pay for the import.
     is_tensor = "torch" in sys.modules and sys.modules["torch"].is_tensor(speed)
     if is_tensor:
         from wavecast.solvers import autograd
+    keep = is_tensor and autograd.wants_gradient(speed)
+    if keep and boundary == "pml":
+        raise ValueError(
+            "speed requires a gradient, but boundary='pml' gives none. "
+            "Pass speed.detach(), or use boundary='absorbing'."
+        )
     speeds = survey.checked_speed(autograd.values_of(speed) if is_tensor else speed)
     nz, nx = speeds.shape[-2:]
     dx, dz = survey.checked_spacing(spacing)
-    survey.check_labels(speed, (dx, dz))
+    origin = survey.checked_origin(speed, (dx, dz))
     extent = (nx - 1) * dx, (nz - 1) * dz
     problem = Problem(
         (nz, nx),
         (dx, dz),
         survey.checked_positive(frequency, "frequency"),
-        survey.checked_sources(sources, extent).tobytes(),
+        survey.checked_sources(sources, extent, origin).tobytes(),
         None
         if receivers is None
-        else survey.checked_positions(receivers, "receivers", extent).tobytes(),
+        else survey.checked_positions(receivers, "receivers", extent, origin).tobytes(),
         # On a given mesh, nothing else may add to the scheme's own error.
         min(float(tolerance), LOOSEST_TOLERANCE) if mesh_size is None else TIGHTEST_TOLERANCE,
     )
@@ -92,7 +101,6 @@ def solve(
     result = out.reshape(
         *speeds.shape[:-2], shape[1], *((nz, nx) if receivers is None else shape[2:])
     )
-    keep = is_tensor and autograd.wants_gradient(speed)
 
     def solve_one(index: int) -> MediumSolver:
         # Factors that a gradient will use need memory of their own.

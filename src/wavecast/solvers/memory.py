@@ -23,11 +23,13 @@ def working_bytes(
     problem: Problem, mesh: Mesh, cell_points: int, dtype: type[np.floating]
 ) -> float:
     """The peak for one medium: factors, the tree of fronts, grids and a group of sources."""
-    steps = len(mesh.scheme.solved) - 1
-    down, across = float(mesh.z.elements * steps), float(mesh.x.elements * steps)
+    steps = mesh.scheme.steps
+    down, across = (float(a.before + a.elements * steps + a.after) for a in (mesh.z, mesh.x))
     sources = min(len(problem.sources), SOURCE_GROUP)
     factors = (steps + 1) ** 2 + 22 * math.log2(1 + min(down, across) / steps)
     numbers = down * across * (factors + 70 + 8 * sources)
+    # A layer's unknowns have complex factors, and their blocks are stored.
+    numbers += (down * across - float(mesh.z.elements) * mesh.x.elements * steps**2) * 4 * factors
     numbers += math.prod(problem.shape) * (cell_points**2 + 8)
     receivers = problem.receiver_count * (200 + 64 * sources)
     return numbers * np.dtype(dtype).itemsize + 200 * down * across + receivers

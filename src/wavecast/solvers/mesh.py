@@ -15,11 +15,13 @@ type Indices = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Axis:
-    """Equal 1-D elements end to end, from 0 to `length` m."""
+    """Equal 1-D elements end to end, from 0 to `length` m, between a matched layer's slots."""
 
     scheme: Scheme
     length: float
     elements: int
+    before: int = 0
+    after: int = 0
 
     @property
     def step(self) -> float:
@@ -27,7 +29,7 @@ class Axis:
 
     @property
     def slots(self) -> int:
-        return self.elements * (self.scheme.slots - 1) + 1
+        return self.before + self.elements * (self.scheme.slots - 1) + 1 + self.after
 
     @property
     def nodes(self) -> int:
@@ -37,11 +39,17 @@ class Axis:
     def element_slots(self) -> Indices:
         """(elements, slots of one)."""
         count = self.scheme.slots
-        return np.arange(self.elements)[:, None] * (count - 1) + np.arange(count)
+        return self.before + np.arange(self.elements)[:, None] * (count - 1) + np.arange(count)
 
     @cached_property
     def node_weights(self) -> Array:
         return np.tile(self.scheme.weights * self.step, self.elements)
+
+    @property
+    def clear_of_layer(self) -> NDArray[np.bool_]:
+        """Which slots no block of a matched layer holds."""
+        slot, (first, last) = np.arange(self.slots), self.element_slots.flat[[0, -1]]
+        return ((slot > first) | (not self.before)) & ((slot < last) | (not self.after))
 
     def locate(self, positions: Array) -> tuple[Indices, Array]:
         """Each position's element, and its place in that element from 0 to 1."""
@@ -64,14 +72,16 @@ class Axis:
             self.element_slots[:, :, None], self.element_slots[:, None, :]
         )
         values = np.broadcast_to(local, rows.shape)
-        return sparse.csr_array((values.ravel(), (rows.ravel(), columns.ravel())))
+        places = rows.ravel(), columns.ravel()
+        return sparse.csr_array((values.ravel(), places), (self.slots, self.slots))
 
     def diagonal(self) -> tuple[Array, Array, NDArray[np.bool_]]:
         """For each slot: its stiffness, its lumped mass, and whether it is a probe."""
         scheme, solved = self.scheme, self.scheme.solved
         masses = scheme.mass.diagonal().copy()
         masses[solved] = scheme.mass[np.ix_(solved, solved)].sum(axis=1)
-        probes = np.ones(self.slots, bool)
+        probes = np.zeros(self.slots, bool)
+        probes[self.element_slots] = True
         probes[self.element_slots[:, solved]] = False
         stiffness = self.assembled(scheme.stiffness / self.step).diagonal()
         return stiffness, self.assembled(np.diag(masses * self.step)).diagonal(), probes
@@ -117,10 +127,15 @@ def _rows(values: Array, columns: Indices, width: int) -> sparse.csr_array:
 
 @dataclass(frozen=True)
 class Mesh:
-    """Two axes of one scheme. Unknowns lie on a padded (z slots, x slots) grid, row by row."""
+    """Two axes of one scheme. Unknowns lie on a padded (z slots, x slots) grid, row by row.
+
+    Its edges are the complex parts of the matrix: the elements' sides where they absorb, or else
+    the blocks of a matched layer. Elements and blocks lie in the cells of a coarser grid.
+    """
 
     z: Axis
     x: Axis
+    layer: tuple[float, ...] = ()  # the thicknesses of a matched layer's sheets
 
     @property
     def scheme(self) -> Scheme:
@@ -148,16 +163,38 @@ class Mesh:
         rows, columns = self.z.element_slots[:, None, z], self.x.element_slots[None, :, x]
         return (rows * self.shape[1] + columns).reshape(-1, len(z))
 
+    @property
+    def layer_blocks(self) -> int:
+        """How many lie between the elements and the outside."""
+        return self.z.after // self.scheme.steps
+
     @cached_property
     def edge_places(self) -> Indices:
-        """(absorbing edges, slots of one): the left side, the right, then the bottom."""
-        left = self.z.element_slots * self.shape[1]
-        bottom = (self.z.slots - 1) * self.shape[1] + self.x.element_slots
-        return np.concatenate([left, left + self.x.slots - 1, bottom])
+        """(edges, slots of one): the left side, the right, then the bottom.
+
+        A layer's blocks run outwards from each side of an element, and so do a block's slots. The
+        left and the right side go on down through the corners.
+        """
+        z, x, width = self.z.element_slots, self.x.element_slots, self.shape[1]
+        left, right, bottom = x[0, 0], x[-1, -1], z[-1, -1]
+        outwards = np.zeros((1, 1), np.intp)
+        if self.layer:
+            steps, solved = self.scheme.steps, self.scheme.solved
+            outwards = steps * np.arange(self.layer_blocks)[:, None] + np.arange(steps + 1)
+            z, x = np.r_[z[:, solved], bottom + outwards], x[:, solved]
+        sides = (
+            (z * width, left - outwards),
+            (z * width, right + outwards),
+            (x, (bottom + outwards) * width),
+        )
+        places = [along[:, None, :, None] + across[:, None, :] for along, across in sides]
+        return np.concatenate(places).reshape(-1, x.shape[1] * outwards.shape[1])
 
     @cached_property
     def edge_slots(self) -> Indices:
         """Which slots of an edge hold an unknown."""
+        if self.layer:
+            return np.arange(self.edge_places.shape[1])
         return self.scheme.solved if self.scheme.has_corners else self.scheme.solved[1:-1]
 
     @property
@@ -165,7 +202,16 @@ class Mesh:
         return self.edge_places[:, self.edge_slots]
 
     @cached_property
-    def edge_elements(self) -> Indices:
-        """The element that each absorbing edge bounds."""
+    def cell_elements(self) -> Indices:
+        """(rows, columns) of cells: the element in each, or -1."""
         elements = np.arange(self.z.elements * self.x.elements).reshape(self.z.elements, -1)
-        return np.concatenate([elements[:, 0], elements[:, -1], elements[-1]])
+        blocks = self.layer_blocks
+        return np.pad(elements, ((0, blocks), (blocks, blocks)), constant_values=-1)
+
+    @cached_property
+    def edge_cells(self) -> Indices:
+        """The cell that each edge bounds or fills, counted row by row."""
+        cells = np.arange(self.cell_elements.size).reshape(self.cell_elements.shape)
+        blocks, depth = self.layer_blocks, max(1, self.layer_blocks)
+        bottom = cells[-depth:, blocks : blocks + self.x.elements].T
+        return np.concatenate([cells[:, depth - 1 :: -1], cells[:, -depth:], bottom]).ravel()

@@ -1,6 +1,7 @@
 """What one call asks for, apart from the speeds, and the set-up that calls have in common."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from threading import Condition
 from typing import Any
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.interpolation import Interpolation
+from wavecast.solvers.layer import thicknesses
 from wavecast.solvers.loads import Loads
 from wavecast.solvers.mesh import Mesh
 from wavecast.solvers.recording import Recording
@@ -22,6 +24,10 @@ from wavecast.solvers.strip import strip_at
 SOURCE_GROUP = 64
 # For each of the three kinds of set-up.
 CACHE_BYTES = 128 * 2**20
+# The share of the tolerance that is left to a matched layer's echo.
+ECHO_SHARE = 0.1
+# No wavenumber exceeds this over a near field's width, and faster decays end before the layer.
+HIGHEST_PHASE = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class Problem:
     source_bytes: bytes
     receiver_bytes: bytes | None
     tolerance: float
+    layer: tuple[float, ...] = ()  # the thicknesses of a matched layer's sheets, if there is one
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -80,6 +87,23 @@ class Problem:
     def source_wavenumbers(self, speed: NDArray[np.floating]) -> Array:
         rows, columns, weights = self._source_cells
         return 2 * np.pi * self.frequency / (speed[rows, columns] * weights).sum(axis=(0, 1))
+
+
+def surrounded(
+    speed: NDArray[np.floating], problem: Problem, width: float, block: int
+) -> tuple[NDArray[np.floating], Problem]:
+    """The same job inside a matched layer, past a margin that holds the sources' near fields."""
+    beside, below = (int(width * problem.reach_in_widths / step) + 1 for step in problem.spacing)
+    speed = np.pad(speed, ((0, below), (beside, beside)), "edge")
+    shift = beside * problem.spacing[0], 0
+    wider = replace(
+        problem,
+        shape=speed.shape,
+        source_bytes=(problem.sources + shift).tobytes(),
+        receiver_bytes=(problem.receivers + shift).tobytes(),
+    )
+    span, echo = math.hypot(*wider.extent), ECHO_SHARE * problem.tolerance
+    return speed, replace(wider, layer=thicknesses(span, HIGHEST_PHASE / width, echo, block))
 
 
 class SourceGroup:

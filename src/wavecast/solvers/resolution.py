@@ -16,6 +16,9 @@ from wavecast.solvers.schemes import Scheme
 NEAR_FIELD_PHASE = 2.5
 # Counts of elements rise in steps of this ratio, so that similar media share a mesh's set-up.
 LADDER = 1.07
+# A matched layer does not damp the ringing of strata, as absorbing sides do. That can magnify an
+# error in k² about this much, and no estimate sees those of quadrature or of rounding.
+RINGING = 1e4
 
 
 @dataclass(frozen=True)
@@ -111,14 +114,14 @@ def element_size(medium: Medium, order: int, width: float, error: float) -> floa
 def mesh_with(scheme: Scheme, problem: Problem, size: float, *, on_ladder: bool = True) -> Mesh:
     """Elements of at most about this size, in m."""
 
-    def axis(length: float) -> Axis:
+    def axis(length: float, before: int, after: int) -> Axis:
         count = max(1, length / size)
         if on_ladder:
             count = round(LADDER ** round(math.log(count, LADDER)))
-        return Axis(scheme, length, math.ceil(count - 1e-9))
+        return Axis(scheme, length, math.ceil(count - 1e-9), before, after)
 
-    across, down = problem.extent
-    return Mesh(axis(down), axis(across))
+    (across, down), slots = problem.extent, len(problem.layer[:-1])
+    return Mesh(axis(down, 0, slots), axis(across, slots, slots), problem.layer)
 
 
 def cell_points(medium: Medium, problem: Problem) -> int:
@@ -130,7 +133,7 @@ def cell_points(medium: Medium, problem: Problem) -> int:
     rate, phase = (root - 1) / (root + 1), medium.largest_k * max(problem.spacing)
 
     def error(count: int) -> float:
-        in_mean = (4 * count + 2) * rate ** (2 * count)
+        in_mean = (4 * count + 2) * rate ** (2 * count) * (RINGING if problem.layer else 1)
         in_shape = (count + 1) * rate**count * min(1, phase / (2 * count)) ** 2
         return (in_mean + in_shape / 4) * max(1, phase)
 
@@ -139,11 +142,13 @@ def cell_points(medium: Medium, problem: Problem) -> int:
 
 def conditioning(medium: Medium, mesh: Mesh) -> float:
     """1 / (k h)², about the factor by which a residual of A exceeds the error that it causes."""
-    spacing = min(mesh.x.step, mesh.z.step) / (len(mesh.scheme.solved) - 1)
+    spacing = min(mesh.x.step, mesh.z.step) / mesh.scheme.steps
     return 1 / ((medium.mean_k**2 + 1 / mesh.z.length**2) * spacing**2)
 
 
 def single_precision_will_do(medium: Medium, mesh: Mesh, tolerance: float) -> bool:
     """Rounding the stiffness shifts k² alike in every element, and that adds up along a ray."""
+    if mesh.layer:  # see RINGING
+        return False
     growth = conditioning(medium, mesh) * (4 + medium.crossing_phase)
     return float(np.finfo(np.float32).eps) * growth < tolerance / 5

@@ -54,6 +54,11 @@ class Scheme:
     def slots(self) -> int:
         return len(self.stiffness)
 
+    @property
+    def steps(self) -> int:
+        """How many solved unknowns each element adds to an axis."""
+        return self.slots - 1 - self.probes
+
     @cached_property
     def mass(self) -> Array:
         values = self.basis(self.nodes)

@@ -146,7 +146,9 @@ class Sweep:
         self, group: SourceGroup, field: NDArray[Any], change: NDArray[Any]
     ) -> float:
         masses = self.shared.masses
-        ratio = math.sqrt(_ratio(energy(change, masses), energy(field, masses)))
+        ratio = math.sqrt(_ratio(energy(change, masses), inside := energy(field, masses)))
+        if self.shared.mesh.layer:  # it has no probes, and errs by its share of the field
+            ratio *= _ratio(energy(field, self.shared.masses_with_layer), inside)
         return ratio * (WEAK_FIELD if group.at_receivers.count < FEW_RECEIVERS else 1)
 
 

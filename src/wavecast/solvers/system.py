@@ -1,7 +1,8 @@
 """The linear system of one medium.
 
 In weak form, ∫ ∇p·∇v - ∫ k² p v - i ∮ k p v = load(v), the last integral along the absorbing
-sides. Complex fields are held as grids of shape (2, rows, padded columns): real, imaginary.
+sides; a matched layer takes its place. Complex fields are held as grids of shape (2, rows, padded
+columns): real, imaginary.
 """
 
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from wavecast import simd
 from wavecast.simd import aligned_empty, at, inlined, lanes, routine, subroutine
 from wavecast.solvers.banded import map_axes, map_line, padded_grids, subtract_mapped
 from wavecast.solvers.discretisation import Discretisation, Operators, Quadrature
+from wavecast.solvers.layer import block_matrices
 
 
 class System(NamedTuple):
@@ -20,18 +22,24 @@ class System(NamedTuple):
 
     weights: NDArray[Any]  # ∫ k² cardinal, on the grid of nodes
     side_weights: NDArray[Any]  # ∮ k cardinal: the left side's nodes, the right's, the bottom's
-    edge_matrices: NDArray[Any]  # the imaginary part of A, for each absorbing edge
+    edge_matrices: NDArray[Any]  # the complex part of A, for each of the mesh's edges
 
 
 def make_system(shared: Discretisation, speed: NDArray[np.floating], frequency: float) -> System:
-    """For one (nz, nx) medium."""
+    """For one (nz, nx) medium. Beside a matched layer, the sides' weights are those of k²."""
     grid = padded_grids(speed[None], shared.dtype)
-    omega = shared.dtype(2 * np.pi * frequency)
-    return System(*_integrate(shared.quadrature, grid, speed.shape[1], omega))
+    omega, layer = shared.dtype(2 * np.pi * frequency), shared.mesh.layer
+    weights, sides, edges = _integrate(shared.quadrature, grid, speed.shape[1], omega, bool(layer))
+    if not layer:
+        return System(weights, sides, 1j * edges)
+    corner_k = 2 * np.pi * frequency / speed[-1, [0, -1]].astype(float)
+    return System(weights, sides, block_matrices(shared.mesh, edges, corner_k))
 
 
 @routine
-def _integrate(rule: Quadrature, speed: NDArray[Any], columns: int, omega: float) -> Any:
+def _integrate(
+    rule: Quadrature, speed: NDArray[Any], columns: int, omega: float, square_sides: bool
+) -> Any:
     points, weights = rule.to_cell_points, rule.to_weights
     squares = map_axes(points[0], points[1], speed)
     for i in range(squares.shape[1]):
@@ -47,7 +55,7 @@ def _integrate(rule: Quadrature, speed: NDArray[Any], columns: int, omega: float
         axis = side // 2
         map_line(points[axis], at(speed, start), stride, at(k, 0))
         for j in range(points[axis].rows):
-            k[j] = omega / k[j]
+            k[j] = (omega / k[j]) ** 2 if square_sides else omega / k[j]
         map_line(weights[axis], at(k, 0), 1, at(side_weights, side * weights[0].rows))
 
     nodes, slots = rule.edge_basis.shape
@@ -80,10 +88,13 @@ def residual_of(
     places = operators.edge_places
     for edge in range(len(places)):
         for i in range(places.shape[1]):
+            re, im = out[places[edge, i]], out[plane + places[edge, i]]
             for j in range(places.shape[1]):
                 entry = system.edge_matrices[edge, i, j]
-                out[places[edge, i]] += entry * values[plane + places[edge, j]]
-                out[plane + places[edge, i]] -= entry * values[places[edge, j]]
+                x, y = values[places[edge, j]], values[plane + places[edge, j]]
+                re = re - entry.real * x + entry.imag * y
+                im = im - entry.real * y - entry.imag * x
+            out[places[edge, i]], out[plane + places[edge, i]] = re, im
     add_scattering(operators, system, field, residual)
     return residual
 
