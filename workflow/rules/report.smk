@@ -3,6 +3,7 @@
 from wavecast.planning.captions import exhibits_of
 from wavecast.planning.exhibits import FORMATS
 from wavecast.planning.reports import reports_of, study_errors
+from wavecast.planning.sweep_reports import with_sweep_notes
 
 reports = reports_of(plan)
 TABLE_FORMATS, FIGURE_FORMATS = FORMATS["tables"], FORMATS["figures"]
@@ -37,7 +38,7 @@ rule errors:
     log:
         LOGS + "/report/errors.log",
     params:
-        settings=tracked(lambda: study_errors(reports)),
+        settings=tracked(lambda: with_sweep_notes(study_errors(reports), sweeps)),
         arguments=untracked(),
     resources:
         **LIMITS,

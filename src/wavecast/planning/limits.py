@@ -30,7 +30,8 @@ class Kind(NamedTuple):
 SHARDS, STORES, FIGURES = Group("shards", 10), Group("stores", 16), Group("figures", 16)
 SCORES = Group("scores_{dataset}_{seed}", 16)
 _FIGURE_RULES = """table violins curves wavefields imaginary_parts estimates costs architectures
-    families dataset_picture survey_figure landscape_figures bounds theorems inversions"""
+    families dataset_picture survey_figure landscape_figures bounds theorems inversions
+    sweep_tables sweep_figures"""
 # A rule that is not here gets `Kind()`.
 KINDS = {
     **dict.fromkeys(["speeds", "geology", "solve"], Kind(group=SHARDS)),
@@ -135,4 +136,5 @@ class Limits:
 
 
 def kind_of(rule: str) -> Kind:
-    return KINDS.get(rule, Kind())
+    # Each sweep has a rule of its own for its figures.
+    return KINDS.get("sweep_figures" if rule.startswith("sweep_figures_") else rule, Kind())
