@@ -44,6 +44,7 @@ def test_a_harmless_difference_gives_the_same_config(tmp_path, merged, default_c
         (CLEAN.replace(": 3", ": 3\t# few").encode(), "has a tab on line 4"),
         (CLEAN.replace("  learning", " learning").encode(), "is not YAML on line 5"),
         (b"run: [a, b\n\nstudy: mine\n", "flow sequence from line 1"),
+        (CLEAN.replace("study: ", "study:\xa0").encode(), "no-break space on line 1"),
         (b"", "holds no settings"),
         (b"# study: mine\n", "holds no settings"),
         (b"study = mine\n", "holds no settings"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -31,7 +32,7 @@ def _faults(path: Path) -> Iterator[str]:
     except yaml.reader.ReaderError:
         yield "holds control characters, as UTF-16 does. Save it with the encoding UTF-8."
     except yaml.MarkedYAMLError as error:
-        yield _syntax_fault(error)
+        yield _syntax_fault(error, text)
     else:
         if isinstance(top, yaml.MappingNode):
             yield from _repeats(top, "")
@@ -39,10 +40,13 @@ def _faults(path: Path) -> Iterator[str]:
             yield "holds no settings. Write them as `key: value`, such as `study: mine`."
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError) -> str:
+def _syntax_fault(error: yaml.MarkedYAMLError, text: str) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     if repr("\t") in str(error.problem):
         return f"has a tab on line {line}. YAML takes only spaces."
+    if pasted := re.search("^[^#\n]*\N{NO-BREAK SPACE}", text, re.MULTILINE):
+        line = text.count("\n", 0, pasted.start()) + 1
+        return f"has a no-break space on line {line}. Type a plain space there."
     begun = f" ({error.context} from line {mark.line + 1})" if (mark := error.context_mark) else ""
     return f"is not YAML on line {line}: {error.problem}{begun}."
 

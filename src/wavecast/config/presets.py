@@ -11,7 +11,11 @@ from wavecast.config.schema import Config, Experiment
 from wavecast.config.section import Section
 
 # What a preset runs unless it says otherwise, however much the default config comes to hold.
-PRESET_DEFAULTS = {"run": ["helmholtz_15hz"], "run_sweeps": [], "analyses": []}
+PRESET_DEFAULTS = {
+    "run": ["helmholtz_15hz"],
+    "run_sweeps": [],
+    "analyses": [],
+}
 # The sections whose entries a preset may give in full, and the one entry that always merges.
 REPLACEABLE: dict[str, tuple[type[Section], str]] = {
     "datasets": (Dataset, "15hz"),
@@ -25,7 +29,7 @@ def with_preset_defaults(preset: Mapping[str, Any], merged: Mapping[str, Any]) -
     That is the size of the whole study, and optional keys such as `real_part` for a data set or
     experiment that it defines in full, under a name that the default config happens to use too.
     """
-    defaults = PRESET_DEFAULTS | ({"run": []} if preset.get("run_sweeps") else {})
+    defaults: dict[str, Any] = PRESET_DEFAULTS | ({"run": []} if preset.get("run_sweeps") else {})
     config = {**merged, **{key: preset.get(key, value) for key, value in defaults.items()}}
     for section, (kind, main) in REPLACEABLE.items():
         if isinstance(given := preset.get(section), dict):

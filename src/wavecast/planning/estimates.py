@@ -210,8 +210,8 @@ class Estimates:
     def _trial(self, fields: str, model: str, depth: str, **_: str) -> Amounts:
         setup, data = (fields, model, int(depth)), self.sweeps.data(fields)
         network, recipe = self.trial_network(*setup), self.sweeps.training(*setup)
-        checked = data.entry.samples.validation * (data.frames - 1)
-        checked = min(checked, recipe.max_validation_samples or checked) / recipe.validate_every
+        pairs = data.entry.samples.validation * (data.frames - 1)
+        checked = min(pairs, recipe.max_validation_samples or pairs) / recipe.validate_every
         epoch = sizes.trial_pairs(self.sweeps, *setup) * network.step + checked * network.forward
         return TORCH_START + recipe.epochs * epoch, network.weight_bytes * sizes.copies(recipe)
 
