@@ -104,5 +104,7 @@ def identity(record: Mapping[str, Any]) -> Any:
     recipe = asdict(Recipe()) | record.get("recipe", {}) | {"epochs": None}
     defaults = MODELS[record["model"]].defaults if record.get("model") in MODELS else {}
     settings = {**defaults, **record.get("settings", {})}
-    kept = {key: record[key] for key in record.keys() - {"provenance", "precision", "outcome"}}
+    kept = {
+        key: record[key] for key in record.keys() - {"provenance", "precision", "outcome", "media"}
+    }
     return json.loads(json.dumps(kept | {"recipe": recipe, "settings": settings}))

@@ -14,7 +14,7 @@ from wavecast.training.checkpoints import Checkpoint, Position, State
 from wavecast.training.examples import Batches, Examples
 from wavecast.training.graphs import GraphedStep
 from wavecast.training.history import Stopwatch, history_row
-from wavecast.training.optimiser import AdamW
+from wavecast.training.optimiser import AdamW, real_view
 from wavecast.training.precision import choose_precision
 from wavecast.training.progress import Progress
 from wavecast.training.recipe import Recipe
@@ -136,7 +136,7 @@ class Loop:
 
     def _require_finite_weights(self) -> None:
         # A step can ruin the weights while its own loss, taken before it, is still finite.
-        self._finite(torch.stack([p.detach().sum() for p in self.model.parameters()]).sum())
+        self._finite(torch.stack([real_view(p).sum() for p in self.model.parameters()]).sum())
 
     def _copy(self, is_best: bool = False) -> None:
         self.unsaved = self.checkpoint.copy(self.position, is_best)

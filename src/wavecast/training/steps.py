@@ -7,7 +7,7 @@ from torch import Tensor
 
 from wavecast.models.operator import Operator
 from wavecast.training.examples import Batches, Examples
-from wavecast.training.optimiser import Optimiser
+from wavecast.training.optimiser import Optimiser, clip_entries
 from wavecast.training.precision import autocast
 from wavecast.training.tasks import Task
 
@@ -36,7 +36,7 @@ def training_step(
         (loss / len(batch)).backward()
         total += loss.detach()
     if clip:
-        torch.nn.utils.clip_grad_value_(model.parameters(), clip / len(batch))
+        clip_entries(model.parameters(), clip / len(batch))
         torch.nn.utils.clip_grad_norm_(model.parameters(), clip / len(batch))
     optimiser.step()
     return total
