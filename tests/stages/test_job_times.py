@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import psutil
 import pytest
 
 from wavecast.stages.job_times import job_times, recorded
@@ -16,6 +17,15 @@ def test_only_the_last_finished_attempt_at_a_present_result_counts(tmp_path, mon
         raise ZeroDivisionError
     Path("a/y").unlink()
     assert [job["stage"] for job in job_times(["a"])] == ["new"]
+
+
+def test_the_peak_memory_is_recorded_in_megabytes_beside_the_limits(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with recorded("any", {"file": "."}, {"mem_mb": 7}):
+        resident = psutil.Process().memory_info().rss / 1e6
+    (job,) = job_times(["."])
+    assert 0.9 * resident < job["megabytes"] < psutil.virtual_memory().total / 1e6
+    assert job["limits"] == {"mem_mb": 7}
 
 
 def test_a_resumed_training_counts_the_epochs_of_earlier_jobs(tmp_path):

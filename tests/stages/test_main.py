@@ -29,6 +29,19 @@ def test_a_job_waits_for_its_orphan_and_then_clears_what_that_left(tmp_path):
     assert not partial.exists()
 
 
+def test_a_full_disk_is_named_with_its_remedy(tmp_path):
+    code = (
+        "import runpy, wavecast.stages.speeds as stage;"
+        "stage.run = lambda *_, **__: open('/dev/full', 'wb', 0).write(b'x');"
+        "runpy.run_module('wavecast.stages', run_name='__main__')"
+    )
+    lines = '{}\n{"input": {}, "output": {"shard": "a"}, "options": {}}\n'
+    command = [sys.executable, "-c", code, "speeds", "1"]
+    job = subprocess.run(command, cwd=tmp_path, input=lines, capture_output=True, text=True)
+    assert job.returncode == 1
+    assert job.stderr.endswith("The disk is full. Make room, and give the same command again.\n")
+
+
 def test_the_libraries_obey_the_thread_variables(monkeypatch):
     for name in THREAD_VARIABLES:
         monkeypatch.setenv(name, "7")

@@ -1,12 +1,17 @@
 import os
+import random
 import re
 import shutil
 import signal
 import time
+from contextlib import suppress
 
 import pandas as pd
+import psutil
 import pytest
 from filelock import FileLock
+
+from wavecast.stages.__main__ import LOCKS
 
 RUN = "results/tiny/runs/15hz/fno/seed_1"
 WEIGHTS = f"{RUN}/model.safetensors"
@@ -78,3 +83,49 @@ def test_a_second_run_in_one_directory_is_refused_and_deletes_nothing(workflow):
         console = workflow.run(change=LONGER, fails=True)
     assert "Another run is using this directory" in console
     assert (workflow.folder / WEIGHTS).exists()
+
+
+def test_a_job_ends_with_a_snakemake_that_is_killed_alone(workflow):
+    with workflow.start(WEIGHTS, change="training: {epochs: 10000000}") as process:
+        try:
+            next(line for line in process.stdout if "training samples" in line)
+            jobs = psutil.Process(process.pid).children(recursive=True)
+            assert any("wavecast.stages" in job.cmdline() for job in jobs)
+            process.kill()
+            # This returns when the last process that holds the console has ended.
+            process.communicate(timeout=60)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert not (workflow.folder / WEIGHTS).exists()
+
+
+def test_what_was_built_on_a_failed_jobs_old_result_does_not_pass_as_current(workflow):
+    shard = "data/tiny/shards/speeds/training/16x16/test"
+    (made,) = (workflow.folder / shard).glob("*.zarr")
+    target = str(made.relative_to(workflow.folder))
+    blocked = workflow.folder / LOCKS
+    shutil.rmtree(blocked)
+    blocked.touch()  # so that the job fails
+    workflow.run(target, "--force", fails=True)
+    blocked.unlink()
+    pending = workflow.pending()
+    assert pending["speeds"] == {target}
+    assert "page" in pending
+
+
+def test_the_short_drill(repository, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(repository / "drills")
+    from faults import Study, contents, kill_often, require_same, unbroken
+
+    preset = repository / "tests/workflow/tiny.yaml"
+    arguments = ["data/tiny/15hz/train.zarr", "--cores", "2", "--configfile", str(preset)]
+    whole, broken = (Study(tmp_path / name, tmp_path / f"{name}.txt", arguments) for name in "ab")
+    timeline = unbroken(whole)
+    expected = contents(whole.folder)
+    kill_often(broken, expected, *timeline, each=1, draw=random.Random(0))
+
+    chunk = broken.folder / "data/tiny/15hz/train.zarr/pressure/c/0/0/0/0"
+    chunk.write_bytes(chunk.read_bytes()[:-1])
+    with pytest.raises(SystemExit, match="1 files"):
+        require_same(broken.folder, expected)
