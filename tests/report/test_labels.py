@@ -49,3 +49,8 @@ def test_no_results_is_an_error(sample_errors):
 def test_a_hyphenated_variant_drops_its_model_if_that_is_safe(sample_errors, variants, labels):
     runs = pd.concat([sample_errors(variant=name) for name in variants])
     assert list(labelled(runs)["label"].cat.categories) == labels
+
+
+def test_a_users_own_network_goes_by_its_entry(sample_errors):
+    runs = pd.concat([sample_errors(["my_net:Net"], variant=name) for name in ("wide", "deep")])
+    assert list(labelled(runs)["label"].cat.categories) == ["wide", "deep"]

@@ -8,6 +8,7 @@ from wavecast.planning import bregman_paper
 from wavecast.planning.plan import Settings, with_code
 from wavecast.planning.sweeps import Setup, SweepPlan, Trial, setups_of
 from wavecast.report.labels import counted
+from wavecast.report.markup import BEST
 from wavecast.report.sweeps.scope import Scope
 
 TABLE, RATE_TABLE = "tables/sweeps/{sweep}", "tables/sweeps/learning_rates/{sweep}"
@@ -66,6 +67,7 @@ class SweepReport:
     def headline(self) -> Settings:
         facts = [self.name, "test split", counted(len(self.plan.seeds), "random split")]
         facts += self.sweep.datasets if len(self.data) == 1 else []
+        facts += [f"{BEST}marks the best of our models"] * (len(self.sweep.models) > 1)
         about = " · ".join(facts)
         return {"name": self.name, "title": self.title, "about": about, "scope": asdict(self.scope)}
 

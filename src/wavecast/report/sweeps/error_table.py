@@ -1,4 +1,4 @@
-"""A sweep's table: a row a case, and for each model our error and the published one."""
+"""A sweep's table: each model's error at each depth, beside the published one."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,25 +20,30 @@ _PARTS: dict[str, tuple[str, Any]] = {
     "dataset": ("data set", str),
     "test_set": ("split", set_label),
     "metric": ("metric", METRIC_LABELS.get),
+    "label": ("model", str),
     "depth": ("depth", "depth {}".format),
 }
+MODELS_THAT_FIT = 3
 _THEIRS = {"paper": "published", "printed": "printed"}
 
 
 def write_sweep_table(values: pd.DataFrame, scope: Scope, stem: str | Path) -> None:
-    """`values` is from `sweep_values`."""
-    varying = [part for part in CASE if values[part].nunique() > 1] or ["depth"]
+    """`values` is from `sweep_values`. Models go across, unless depths make a narrower table."""
+    across, last = "label", "depth"
+    if len(scope.models) > max(len(scope.depths), MODELS_THAT_FIT):
+        across, last = last, across
+    down = [*(part for part in CASE if part != "depth"), last]
+    varying = [part for part in down if values[part].nunique() > 1] or [last]
     groups = {
-        str(label): ["ours", *(name for name, c in _THEIRS.items() if own[c].notna().any())]
-        for label, own in values.groupby("label")
+        _name(own, [across]): ["ours", *(n for n, c in _THEIRS.items() if own[c].notna().any())]
+        for _, own in values.groupby(across)
     }
     rows = []
-    for _, case in values.groupby(CASE):
-        cells = {cell["label"]: _texts(cell) for cell in case.to_dict("records")}
-        texts = [cells[label][column] for label in groups for column in groups[label]]
-        rows.append([_name(case, varying), *texts])
+    for _, row in values.groupby(down):
+        cells = zip(map(_texts, row.to_dict("records")), groups.values(), strict=True)
+        rows.append([_name(row, varying), *(texts[c] for texts, columns in cells for c in columns)])
     corner = ", ".join(_PARTS[part][0] for part in varying).capitalize()
-    caption = _caption(values, scope, [part for part in CASE if part not in varying])
+    caption = _caption(values, scope, [part for part in down if part not in varying])
     write_table(values, TextTable(caption, scope.note, corner, [*groups.items()], rows, []), stem)
 
 
@@ -80,7 +85,7 @@ def _caption(values: pd.DataFrame, scope: Scope, shared: list[str]) -> str:
     caption = f"Errors ({_name(values, shared)})" if shared else "Errors"
     caption += f": mean ± deviation over {splits}." if len(scope.seeds) > 1 else f" on {splits}."
     if values["best"].any():
-        caption += f" {BEST}marks the least of ours in a row."
+        caption += f" {BEST}marks the best of our models."
     if values["failed"].any():
         caption += " A split that diverged or failed leaves no mean."
     if scope.table and values["published"].notna().any():

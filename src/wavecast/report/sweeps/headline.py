@@ -73,5 +73,5 @@ def _with_depth(values: pd.DataFrame) -> str:
             clauses.append(f"{verb} for {', '.join(always.index[always])}")
     if not clauses:
         return ""
-    where = " on every data set" * (values["dataset"].nunique() > 1)
-    return f"From depth {shallow.name} to {deep.name}, the error{where} {'; it '.join(clauses)}."
+    where = " on every data set," * (values["dataset"].nunique() > 1)
+    return f"From depth {shallow.name} to {deep.name},{where} the error {'; it '.join(clauses)}."

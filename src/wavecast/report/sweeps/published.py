@@ -96,7 +96,8 @@ _TABLE_5 = {
 }
 # fmt: on
 _ON_A_LINE = {"brmse": 1 / 32, "frmse": 125}
-_RESCALING = {ADVECTION: _ON_A_LINE, BURGERS: _ON_A_LINE, NS_3: {"brmse": 1, "frmse": 31}}
+_ON_A_PLANE = {"brmse": 1.0, "frmse": 31}
+_RESCALING = {ADVECTION: _ON_A_LINE, BURGERS: _ON_A_LINE, NS_3: _ON_A_PLANE}
 
 REMARKS = {
     2: "The paper's text cuts off the deviations of BFNO at depth 16.",

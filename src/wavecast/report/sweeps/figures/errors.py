@@ -40,9 +40,9 @@ def plot_depths(values: pd.DataFrame, scope: Scope, stem: str | Path) -> None:
             axes.set(xscale="log", xlim=positive_limits(scope.depths, 1.25))
             axes.set_xticks(scope.depths, map(str, scope.depths))
             axes.set_xticks([], minor=True)
-            for place, (label, line) in enumerate(own.groupby("label")):
+            for label, line in own.groupby("label"):
                 look = look_of[str(label)]
-                _curve(axes, line["depth"], line, place, look)
+                _curve(axes, line["depth"], line, look)
                 if len(known := line.dropna(subset="published")):
                     axes.plot(known["depth"], known["published"], **look | THEIRS, zorder=1.9)
             _error_axis(axes, own["mean"], own["mean"] + own["std"], own["published"])
@@ -55,14 +55,15 @@ def plot_rollouts(rollouts: pd.DataFrame, scope: Scope, stem: str | Path) -> Non
     look_of = looks(scope.labels(), ms=4.5)
     cases = [(dataset, depth) for dataset in scope.datasets for depth in scope.depths]
     title = "Test error of a model that is fed its own answers"
-    size, others = _size(len(cases), len(look_of) + 1), {}
+    size = _size(len(cases), len(look_of) + 1)
+    others: dict[str, dict[str, Any]] = {}
     with saved_figure(stem, size, title=title, note=scope.note) as figure:
         for index, (dataset, depth) in enumerate(cases):
             axes = _panel(figure, index, len(cases), f"{dataset}, depth {depth}", "Steps")
             axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
             own = rollouts[(rollouts["dataset"] == dataset) & (rollouts["depth"] == depth)]
             steps, shown = sorted(own["step"].unique()), [pd.Series([np.nan])]
-            for place, (label, look) in enumerate(look_of.items() if steps else ()):
+            for label, look in look_of.items() if steps else ():
                 # A split that diverged has no rows, and must leave no mean.
                 table = own[own["label"] == label].pivot(
                     index="step", columns="seed", values="rel_l2"
@@ -71,7 +72,7 @@ def plot_rollouts(rollouts: pd.DataFrame, scope: Scope, stem: str | Path) -> Non
                 line = pd.DataFrame(
                     {"mean": table.mean(axis=1, skipna=False), "std": table.std(axis=1)}
                 )
-                _curve(axes, line.index, line, place, look)
+                _curve(axes, line.index, line, look)
                 shown += [line["mean"], line["mean"] + line["std"]]
                 others |= {FAILED_LABEL: FAILED} if line["mean"].isna().any() else {}
             if not steps:
@@ -94,16 +95,23 @@ def _panel(figure: Figure, index: int, panels: int, title: str, across: str) -> 
     return axes
 
 
-def _curve(axes: Axes, x: Any, line: pd.DataFrame, place: int, look: dict[str, Any]) -> None:
+def _curve(axes: Axes, x: Any, line: pd.DataFrame, look: dict[str, Any]) -> None:
     """Where there is no mean, a cross stands at the top, each model's at its own height."""
     axes.errorbar(x, line["mean"], line["std"].fillna(0), elinewidth=0.8, **look)
     if len(failed := np.asarray(x)[line["mean"].isna().to_numpy()]):
-        heights = np.full(len(failed), 0.97 - 0.045 * place)
+        heights = np.full(len(failed), 0.97 - 0.05 * _crosses(axes))
         axes.plot(failed, heights, transform=axes.get_xaxis_transform(), **look | FAILED)
 
 
+def _crosses(axes: Axes) -> int:
+    """The models that have any."""
+    return sum(line.get_marker() == FAILED["marker"] for line in axes.lines)
+
+
 def _error_axis(axes: Axes, *shown: pd.Series) -> None:
-    axes.set_ylim(positive_limits(np.concatenate(shown)))
+    """With room at the top for the crosses."""
+    low, high = positive_limits(np.concatenate(shown))
+    axes.set_ylim(low, high * (high / low) ** (0.06 * _crosses(axes)))
     plain_log_ticks(axes.yaxis)
 
 

@@ -9,11 +9,11 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from wavecast.models.guest_settings import is_guest
-from wavecast.report.figures.style import panel_grid, saved_figure
+from wavecast.report.figures.style import panel_grid, plain_log_ticks, saved_figure
 from wavecast.report.sweeps.scope import Scope
 from wavecast.report.sweeps.weights import REACH, Distribution
 
-DENSITIES = (1e-5, 20)
+DENSITIES = (1e-5, 6)  # one bin cannot hold more
 
 
 def plot_weights(
@@ -38,7 +38,7 @@ def plot_weights(
             axes = figure.add_subplot(rows, columns, index + 1, title=f"{label}\n{dataset}")
             axes.set(yscale="log", xlim=(-REACH, REACH), ylim=DENSITIES)
             axes.set(xlabel="(Weight − mean) / σ", ylabel="" if index % columns else "Density")
-            axes.minorticks_off()
+            plain_log_ticks(axes.yaxis)
             own = {key[2]: each for key, each in found.items() if key[:2] == (dataset, label)}
             if label in guests:
                 axes.plot([], [], ls="", label="A network of your own: its kernels are unknown")
