@@ -75,10 +75,14 @@ def test_the_reading_and_solver_options_are_passed_on():
     dry = np.where(np.arange(30)[:, None] < 3, 0, SPEED.astype(float) / 304.8)
     Path("v.segy").write_bytes(dry.astype(">f8").tobytes("F"))
     options = "--shape 30,44 --fastest z --dtype >f8 --units kft/s --water-speed 1490 --format raw"
-    run(f"{USUAL.replace('v.npy', 'v.segy')} {options} --tolerance 0.05 --out p.zarr")
+    run(
+        f"{USUAL.replace('v.npy', 'v.segy')} {options} --tolerance 0.05 --boundary pml --out p.zarr"
+    )
     stored = xr.open_zarr("p.zarr", chunks=None)
     np.testing.assert_allclose(stored.speed, np.where(dry, SPEED, 1490), rtol=1e-6)
     job = {"spacing": 10, "frequency": 15, "sources": [(120, 10)], "tolerance": 0.05}
+    job["boundary"] = stored.settings["solver"]["boundary"]
+    assert job["boundary"] == "pml"
     np.testing.assert_array_equal(stored.pressure[0], wavecast.solve(stored.speed.values, **job))
 
 

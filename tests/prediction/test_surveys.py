@@ -6,7 +6,9 @@ import torch
 
 import wavecast
 from wavecast.analysis.off_grid import mean_error, sources_between
+from wavecast.cli import main
 from wavecast.evaluation import evaluate
+from wavecast.prediction import OutsideTrainingWarning
 from wavecast.training.recipe import Recipe
 from wavecast.training.tasks import SurveyTask
 from wavecast.training.trainer import train
@@ -93,6 +95,7 @@ def test_sources_and_receivers_come_in_the_order_asked(hyperneural, solved):
 
 
 @pytest.mark.parametrize("model", ["hyperneural", "born"])
+@pytest.mark.filterwarnings("ignore:This lies outside")
 def test_the_gradient_in_the_speed_matches_differences(model, hyperneural, solved, tmp_path):
     surrogate = hyperneural if model == "hyperneural" else trained(tmp_path, solved, "born")
     # More sources than born has nodes along x, on no grid.
@@ -144,3 +147,21 @@ def test_what_it_was_not_trained_for_is_refused(hyperneural, solved, arguments, 
 def test_the_mean_field_knows_only_its_own_sources(solved, tmp_path):
     with pytest.raises(ValueError, match="nearest source that the model was trained for"):
         trained(tmp_path, solved, "mean_field").predict(solved[0][0], spacing=10, sources=[(5, 10)])
+
+
+def test_the_command_checks_a_real_part_survey_on_its_own_line(solved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    task = replace(TASK, amplitude=-3, real_part=True)
+    trained(tmp_path / "run", solved, "mean_field", task)
+    np.save("v.npy", np.pad(solved[0][70], ((0, 0), (5, 3)), "edge"))
+    options = "--spacing 10 --window 50: --check --out p.npy"
+    main(["predict", "run", "v.npy", *options.split()])
+    mean, true = solved[1][:64].mean(0).real, solved[1][70].real
+    assert np.load("p.npy").dtype == np.float32 and error(np.load("p.npy"), mean) < 1e-5
+    assert error(np.load("p.error.npy"), abs(mean - true)) < 1e-3
+
+
+def test_a_run_knows_the_speeds_that_it_was_trained_on(hyperneural, solved):
+    assert hyperneural.training_spans["speed"] == [2500, 3500]
+    with pytest.warns(OutsideTrainingWarning, match="speeds of 4200 m/s"):
+        hyperneural.predict(1.2 * solved[0][0], spacing=10)

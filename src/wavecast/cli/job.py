@@ -1,6 +1,7 @@
 """What solve and predict are asked for, and the loop over its frequencies."""
 
 import inspect
+import shutil
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -78,7 +79,9 @@ class Job:
             while not ended.wait(TICK_SECONDS):
                 bar.refresh()
 
-        with tqdm(total=len(order) * len(self.sources), unit=" wavefields") as bar:
+        total = len(order) * len(self.sources)
+        columns, rows = shutil.get_terminal_size()  # tqdm hides if a terminal reports no size
+        with tqdm(total=total, unit=" wavefields", ncols=columns - 1, nrows=rows) as bar:
             clock = threading.Thread(target=tick if sys.stderr.isatty() else None, daemon=True)
             clock.start()
             try:
@@ -97,8 +100,7 @@ class Job:
 def solver_settings(**given: Any) -> dict[str, Any]:
     """With `solve`'s own defaults for the rest."""
     usual = inspect.signature(solve).parameters
-    names = [name for name in ("method", "tolerance", "boundary") if name in usual]
-    return {name: usual[name].default for name in names} | given
+    return {name: usual[name].default for name in ("method", "tolerance", "boundary")} | given
 
 
 def values_of(ranges: Sequence[Range]) -> Array:

@@ -103,7 +103,7 @@ class Prediction:
         self._estimates[index] = arrays.get("estimate", 0)
         if not self._check:
             return arrays
-        solved = self._job.solved(frequency)
+        solved: NDArray[Any] = self._job.solved(frequency)
         self._seconds += predicted - began, perf_counter() - predicted
         pressure = arrays["pressure"]
         solved = solved if np.iscomplexobj(pressure) else solved.real

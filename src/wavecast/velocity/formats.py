@@ -8,7 +8,7 @@ OPTIONS = {
     "segy": (),
     "sep": ("fastest", "dtype"),
     "rsf": ("fastest", "dtype"),
-    "npy": ("transpose",),
+    "npy": ("transpose", "variable"),
     "npz": ("transpose", "variable"),
     "mat": ("transpose", "variable"),
     "hdf5": ("transpose", "variable"),

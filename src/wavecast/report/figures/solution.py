@@ -17,7 +17,7 @@ from wavecast.report.figures.scales import (
     colour_limit,
     error_limits,
 )
-from wavecast.report.figures.style import PALETTE, saved_figure
+from wavecast.report.figures.style import PALETTE, plain_log_ticks, saved_figure
 from wavecast.velocity.model import VelocityModel
 
 # A domain more than so many times wider than deep gets one column of panels.
@@ -89,9 +89,12 @@ def _image(
     axes.set(xlim=(left, left + width), ylim=(top + depth, top), xlabel="x (m)", ylabel="Depth (m)")
     axes.set_title(title, pad=7)
     axes.ticklabel_format(style="plain", useOffset=False)
+    axes.locator_params(axis="x", nbins=9 if aspect > WIDE else 4)
     axes.spines[:].set(visible=True, linewidth=0.5)
     bar = axes.inset_axes((1 + 0.04 / aspect**0.7, 0, 0.04 / aspect**0.7, 1))
     axes.figure.colorbar(image, bar, label=label)
+    if isinstance(scale, LogNorm):
+        plain_log_ticks(bar.yaxis, most=4)
 
 
 def _curves(
@@ -108,6 +111,6 @@ def _curves(
     axes.plot(places, values.real, color=PALETTE[0], label="Real part", **look)
     if np.iscomplexobj(values):
         axes.plot(places, abs(values), color="0.3", label="Amplitude", **look)
-        axes.legend(loc="upper right")
+        axes.legend(loc="best")
     axes.set(title=title, xlabel=along, ylabel=label)
     axes.ticklabel_format(axis="x", style="plain", useOffset=False)
