@@ -7,7 +7,7 @@ study: bregman_claim
 run_sweeps: [bregman_control]
 
 sweeps:
-  bregman_control: {figures: [depth, weights, samples]}
+  bregman_control: {published: 3, figures: [depth, weights, samples]}
 
 field_datasets:
   burgers_1d_nu1e-3:

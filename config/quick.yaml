@@ -8,6 +8,9 @@ run:
   [helmholtz_15hz, helmholtz_12hz, helmholtz_7hz,
    ablation_identity, ablation_relu, ablation_leaky_relu, survey]
 analyses: [landscapes, bounds, inversion]
+run_sweeps:
+  [bregman_table_2, bregman_table_3, bregman_table_4, bregman_table_5, bregman_table_6,
+   bregman_table_7, bregman_table_8, bregman_rollout]
 
 experiments:
   helmholtz_15hz: {seeds: [1]}
@@ -62,6 +65,15 @@ models:
     training: {epochs: 1, batch_size: 4, learning_rate: 1.5e-2, decay_every: 1}
   born_coarse: *born
   born_untrained: {depth: 16, nodes: [32, 32]}
+  fno_plain: &tiny {width: 8, hidden: 16, modes: 8}
+  bfno: *tiny
+  resfno: *tiny
+  bfno-relu: *tiny
+  fno_plain-batch_norm: *tiny
+  bfno-batch_norm: *tiny
+  wno: &wavelet {width: 8, hidden: 16, levels: 2, learning_rates: [1.0e-2]}
+  bwno: {<<: *wavelet, learning_rates: [1.0e-3, 1.0e-2]}
+  ffno-base: {<<: *tiny, training: {batch_size: 4, warmup_epochs: 1, cosine_epochs: 5}}
 
 training:
   epochs: 4
@@ -84,6 +96,38 @@ inversion:
   forwards: [solver, hyperneural]
   lbfgs: {iterations: 25, members: 2}
   kalman: {iterations: 2, members: 24}
+
+sweeps:
+  bregman_table_2: {depths: [4]}
+  bregman_table_3: {datasets: [burgers_1d_nu1e-3], depths: [4, 32]}
+  bregman_table_4: {datasets: [burgers_1d_nu1e-3], depths: [4]}
+  bregman_table_5: {depths: [4]}
+  bregman_table_6: {models: [fno_plain, resfno, bfno, ffno-base], depths: [4]}
+  bregman_table_7: {depths: [4]}
+  bregman_table_8: {models: [fno_plain, bfno, bfno-batch_norm], depths: [4]}
+  bregman_rollout: {depths: [4]}
+
+field_datasets:
+  advection_1d: &line {settings: {points: 64}, samples: {train: 48, validation: 8, test: 8}}
+  burgers_1d_nu1e-3: *line
+  burgers_1d_steps: *line
+  burgers_1d_nu1e-1: *line
+  ns_1d: {<<: *line, settings: {cells: 512, points: 64}, padding: 4}
+  ns_2d_nu1e-3: &torus
+    settings: {points: 32, tolerance: 1.0e-2, longest_step: 0.25}
+    times: [1, 2]
+    samples: {train: 16, validation: 4, test: 4}
+    training: {batch_size: 4}
+  ns_2d_nu1e-4: *torus
+  darcy_2d:
+    settings: {cells: 32, points: 32}
+    samples: {train: 16, validation: 4, test: 4}
+    training: {batch_size: 4}
+
+protocol:
+  seeds: [42]
+  learning_rates: [1.0e-2]
+  training: {epochs: 6, batch_size: 8, validate_every: 1, patience: 2, precision: auto}
 
 compute:
   shard_size: 128

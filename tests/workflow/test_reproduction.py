@@ -1,4 +1,4 @@
-"""docs/reproduction.md, against the default study's own jobs."""
+"""docs/reproduction.md and docs/bregman.md, against the default study's own jobs."""
 
 import re
 import subprocess
@@ -17,8 +17,9 @@ def test_every_named_target_is_made_by_the_default_study(page, repository, tmp_p
     console = subprocess.check_output(command, cwd=tmp_path, text=True, stderr=subprocess.STDOUT)
     outputs = " ".join(re.findall(r"^ +output: (.*)$", console, re.MULTILINE))
     made = set(re.findall(r"results/paper/([^, ]+)", outputs))
-    named = set(re.findall(r"`((?:tables|figures)/[\w/.]+)`", page))
-    assert len(named) > 40
+    both = page + (repository / "docs/bregman.md").read_text()
+    named = set(re.findall(r"`((?:tables|figures)/[\w/.]+)`", both))
+    assert len(named) > 55
     assert named - made == set()
     assert "report.html" in made
 
