@@ -72,7 +72,6 @@ def test_a_model_overrides_only_the_training_keys_that_it_gives(raw_config):
         ("study: 2024", "study is 2024, but must be text."),
         ("models: {a b: {model: fno}}", "models has an entry 'a b', but that cannot name a folder"),
         ("run: helmholtz_15hz", "run is 'helmholtz_15hz', but must be a list"),
-        ("run: []", "run is [], but must have at least one entry."),
         ("experiments: {helmholtz_15hz: {seeds: [1, 1]}}", "seeds is [1, 1], but holds 1 twice."),
     ],
 )

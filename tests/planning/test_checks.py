@@ -8,6 +8,7 @@ from wavecast.planning.paper import activation_of
 @pytest.mark.parametrize(
     ("change", "fragments"),
     [
+        ("run: []", ["run is empty"]),
         ("run: [helmholtz_15h]", ["run names helmholtz_15h", "Did you mean helmholtz_15hz?"]),
         ("experiments: {helmholtz_15hz: {models: [fnoo]}}", ["15hz.models", "Did you mean fno?"]),
         ("experiments: {helmholtz_15hz: {families: [salt]}}", ["families names salt", "family_1"]),

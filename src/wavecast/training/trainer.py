@@ -10,9 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 
+from wavecast import media
 from wavecast.devices import choose_device
 from wavecast.files import atomic_path, discard_partials
 from wavecast.guest_sources import source_digest
@@ -136,6 +138,9 @@ def train(
         "precision": position.precision,
         "outcome": _outcome(position, recipe, diverged),
     }
+    if "speed" in task.variables:  # By which `predict` tells speeds that are unlike these.
+        speeds = training["speed"][: min(count, media.SAMPLES)]
+        final_record["media"] = media.spans(np.asarray(speeds))
     save_tensors(run / WEIGHTS, kept if kept or diverged else network.state_dict(), final_record)
     # The checkpoint stays: a job that was started again meanwhile then has nothing to repeat.
     for name in (CHECKPOINT, HISTORY, WEIGHTS):
