@@ -114,9 +114,8 @@ field_datasets:
   burgers_1d_nu1e-1: *line
   ns_1d: {<<: *line, settings: {cells: 512, points: 64}, padding: 4}
   ns_2d_nu1e-3: &torus
-    settings: {points: 32, tolerance: 1.0e-2, longest_step: 0.25}
-    times: [1, 2]
-    samples: {train: 16, validation: 4, test: 4}
+    settings: {points: 32, tolerance: 0.1, longest_step: 0.25}
+    samples: {train: 8, validation: 2, test: 2}
     training: {batch_size: 4}
   ns_2d_nu1e-4: *torus
   darcy_2d:
