@@ -17,7 +17,8 @@ field_datasets:
 protocol:
   seeds: [42]
   # Smaller batches than the paper's, since there are so few steps to take.
-  training: {epochs: 16, batch_size: 16, validate_every: 1, patience: 6}
+  training:
+    {epochs: 16, batch_size: 16, validate_every: 1, patience: 6, summed_loss: false, clip: 0.0625}
 
 compute:
   train_threads: 1

@@ -342,6 +342,7 @@ protocol:
     batch_size: 128
     weight_decay: 0
     decay_factor: 1
+    summed_loss: true # beside a mean, Adam's epsilon would stall the deep classical models sooner
     clip: 1
     validate_every: 5
     patience: 100

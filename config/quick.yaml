@@ -73,6 +73,7 @@ models:
   bfno-batch_norm: *tiny
   wno: &wavelet {width: 8, hidden: 16, levels: 2, learning_rates: [1.0e-2]}
   bwno: {<<: *wavelet, learning_rates: [1.0e-3, 1.0e-2]}
+  bffno: {<<: *tiny, learning_rates: [1.0e-2], training: {batch_size: 4}}
   ffno-base: {<<: *tiny, training: {batch_size: 4, warmup_epochs: 1, cosine_epochs: 5}}
 
 training:
@@ -102,7 +103,7 @@ sweeps:
   bregman_table_3: {datasets: [burgers_1d_nu1e-3], depths: [4, 32]}
   bregman_table_4: {datasets: [burgers_1d_nu1e-3], depths: [4]}
   bregman_table_5: {depths: [4]}
-  bregman_table_6: {models: [fno_plain, resfno, bfno, ffno-base], depths: [4]}
+  bregman_table_6: {models: [fno_plain, resfno, bfno, ffno-base, bffno], depths: [4]}
   bregman_table_7: {depths: [4]}
   bregman_table_8: {models: [fno_plain, bfno, bfno-batch_norm], depths: [4]}
   bregman_rollout: {depths: [4]}

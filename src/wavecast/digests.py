@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parent
-# It imports only the model that a job names, so that job's settings hold that module's digest.
-REGISTRY = "models/registry.py"
+# They import only the model or solver that a job names, and its settings hold that one's digest.
+REGISTRIES = ("models/registry.py", "equations/registry.py")
 # Shipped weights come out of training, and must not send it round again.
 WEIGHTS_SUFFIX = ".safetensors"
 
@@ -38,7 +38,7 @@ def source_files(module: str, package: Path = PACKAGE) -> set[Path]:
 
     Imports are followed wherever they stand, except under `if TYPE_CHECKING`. So are strings like
     "package.module:name". A module that calls `import_module` may load any module of its own
-    package, unless it is the models' registry. A data file counts if a module beside it names it,
+    package, unless it is one of `REGISTRIES`. A data file counts if a module beside it names it,
     or its folder, in a string, unless it holds weights.
     """
     start = _module_file(module, package)
@@ -75,7 +75,7 @@ def _dependencies(file: Path, package: Path) -> frozenset[Path]:
                     for alias in names
                 }
             case ast.Name("import_module") | ast.Attribute(attr="import_module"):
-                if file != package / REGISTRY:
+                if file.relative_to(package).as_posix() not in REGISTRIES:
                     files |= set(file.parent.rglob("[!.]*.py"))
             case ast.Constant(str(text)) if re.fullmatch(r"[\w.]+:\w+", text):
                 files.add(_module_file(text.partition(":")[0], package))

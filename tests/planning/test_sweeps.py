@@ -1,6 +1,7 @@
 import pytest
 
 from wavecast.config import ConfigError
+from wavecast.digests import code_digest, source_files
 from wavecast.planning.checks import checked_config
 from wavecast.planning.sweeps import SweepPlan
 
@@ -19,9 +20,17 @@ def test_the_default_protocol_is_the_papers(paper):
     assert (shallow["clip"], deep["clip"]) == (None, 1)
     wanted = {"epochs": 2000, "batch_size": 128, "patience": 100, "min_improvement": 1e-3}
     assert shallow | wanted | {"weight_decay": 0, "decay_factor": 1} == shallow
+    assert shallow["summed_loss"]
     assert recipe(paper, "darcy_2d", "bfno", 4)["batch_size"] == 32
     assert recipe(paper, "ns_2d_nu1e-4", "ffno", 4)["batch_size"] == 16
     assert len(paper.seeds) == 4
+
+
+def test_a_data_set_depends_on_its_own_solver_alone(paper):
+    assert not {"euler.py", "darcy.py"} & {
+        f.name for f in source_files("wavecast.stages.solutions")
+    }
+    assert paper.data("ns_1d").shard()["solver_code"] == code_digest("wavecast.equations.euler")
 
 
 def test_the_data_set_gives_the_models_their_dimensions_and_padding(paper):
@@ -56,6 +65,8 @@ def test_sweeps_share_their_trials_and_a_new_rate_changes_no_other(raw_config, p
         ("protocol: {training: {learning_rate: 0.1}}", "Give protocol.learning_rates"),
         ("protocol: {training: {epochs: 0}}", "must train to choose a rate"),
         ("protocol: {training: {cosine_epochs: 5}}", "epochs is 2000, but must be at most 5"),
+        ("protocol: {training: {reduction: l2}}", "reduction is for wave speeds"),
+        ("{run: [helmholtz_15hz], models: {fno: {learning_rates: [1]}}}", "is for sweeps"),
         ("analyses: [bounds]", "run is empty"),
     ],
 )

@@ -104,6 +104,19 @@ def test_the_recorded_validation_loss_is_that_of_the_kept_weights(tmp_path):
     assert stored(tmp_path)[1]["validation_loss"] == pytest.approx(measured)
 
 
+def test_changing_epochs_gives_what_a_run_of_that_length_would(tmp_path):
+    recipe = {"validate_every": 5, "patience": 100, "min_improvement": 10}
+    for epochs in (3, 10):
+        run(tmp_path / f"fresh {epochs}", recipe | {"epochs": epochs})
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
+        before_step(patch, 3 * STEPS_AN_EPOCH + 1, lambda _: 1 / 0)
+        run(tmp_path, recipe | {"epochs": 10}, checkpoint_seconds=0)
+    for epochs, kept in [(3, 3), (10, 5)]:
+        run(tmp_path, recipe | {"epochs": epochs})
+        assert stored(tmp_path) == stored(tmp_path / f"fresh {epochs}")
+        assert stored(tmp_path)[1]["kept_epoch"] == kept
+
+
 def test_a_trial_that_diverges_keeps_its_best_weights(tmp_path, monkeypatch):
     run(tmp_path / "two epochs", {"epochs": 2})
     validates_as(monkeypatch, [0.5, 0.25])
@@ -122,15 +135,18 @@ def test_one_that_diverges_at_once_has_no_weights_to_load(tmp_path):
 
 
 @pytest.mark.parametrize("clip", [0.05, 1e6])
-def test_clipping_bounds_the_gradient_of_the_summed_loss(clip):
+@pytest.mark.parametrize("summed", [True, False])
+def test_clipping_bounds_the_gradient_that_is_descended(clip, summed):
     torch.manual_seed(0)
     model = wavecast.build_model("fno_plain", **SMALL)
     batch, peer = Examples(*TASK.examples(shifted(8, 0))), deepcopy(model)
-    TASK.loss(peer(batch.inputs["field"]), batch.targets).sum().backward()
+    TASK.loss(peer(batch.inputs["field"]), batch.targets).sum().div(1 if summed else 8).backward()
     entries = torch.cat([p.grad.flatten() for p in peer.parameters()]).clamp(-clip, clip)
     expected = entries * min(1, clip / entries.norm())
-    training_step(model, TASK, torch.optim.SGD(model.parameters(), lr=0), batch, clip=clip)
-    found = 8 * torch.cat([p.grad.flatten() for p in model.parameters()])
+    training_step(
+        model, TASK, torch.optim.SGD(model.parameters(), lr=0), batch, summed=summed, clip=clip
+    )
+    found = torch.cat([p.grad.flatten() for p in model.parameters()])
     torch.testing.assert_close(found, expected, rtol=1e-3, atol=1e-5)
 
 

@@ -23,8 +23,10 @@ class Training(Section):
     """The rate rises in even steps over so many epochs."""
     cosine_epochs: kind.Count | None = None
     """After that it falls to zero along half a cosine, over so many."""
+    summed_loss: bool = False
+    """Descend a batch's summed loss, not its mean. That matters to `clip` and to Adam's epsilon."""
     clip: kind.Positive | None = None
-    """Bounds each entry, then the norm, of the gradient of a batch's summed loss."""
+    """Bounds each entry of the gradient, then its norm."""
     validate_every: kind.Count = 1
     """Epochs between validations. The last epoch is always validated."""
     patience: kind.Count | None = None

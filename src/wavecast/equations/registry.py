@@ -1,6 +1,7 @@
 """The data sets' names, settings and shapes. Light to import, so that a config can be checked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from importlib import import_module
 from math import pi
 from typing import Any, NamedTuple
 
@@ -130,3 +131,11 @@ def equation_layout(name: str, /, **settings: Any) -> Layout:
 def equation_variables(name: str, settings: Mapping[str, Any]) -> tuple[str, ...]:
     is_velocity = settings.get("field") == "velocity"
     return ("velocity_x", "velocity_y") if is_velocity else EQUATIONS[name].variables
+
+
+def solver_module(name: str) -> str:
+    return f"wavecast.equations.{EQUATIONS[name].sampler.partition('.')[0]}"
+
+
+def sampler_of(name: str) -> Callable[..., Any]:
+    return getattr(import_module(solver_module(name)), EQUATIONS[name].sampler.partition(".")[2])

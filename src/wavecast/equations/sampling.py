@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from wavecast.equations.registry import (
     equation_layout,
     equation_settings,
     equation_variables,
+    sampler_of,
 )
 from wavecast.machine import available_bytes
 from wavecast.seeds import seed_sequence
@@ -72,8 +72,7 @@ def sample_solutions(
 
     variables, coordinates = equation_layout(name, **settings)
     shape = [len(positions) for positions in coordinates.values()]
-    module, function = equation.sampler.split(".")
-    sampler = getattr(import_module(f"wavecast.equations.{module}"), function)
+    sampler = sampler_of(name)
     indices = range(start, start + count)
     generators = (np.random.default_rng(seed_sequence(seed, *stream, index)) for index in indices)
     solutions = sampler(generators, **settings, **({"device": device} if equation.uses_gpu else {}))

@@ -44,7 +44,7 @@ OPEN = ("depth", "padding", "wavelet", "levels")
 SPLITS, EPOCHS, RATES, UNCLIPPED_DEPTH = 4, 2000, 4, 16
 TRAINING_SAMPLES, HELD_OUT, BATCH = {1: 8000, 2: 1000}, 1000, {1: 128, 2: 32}
 RECIPE = {"validate_every": 5, "patience": 100, "min_improvement": 1e-3, "decay_factor": 1}
-RECIPE |= {"weight_decay": 0, "warmup_epochs": 0}
+RECIPE |= {"weight_decay": 0, "warmup_epochs": 0, "summed_loss": True}
 FACTORISED_RECIPE = {"batch_size": 16, "patience": 250}
 BASE_RECIPE = {"weight_decay": 1e-4, "warmup_epochs": 8}  # at one rate
 

@@ -80,6 +80,9 @@ def _recipes(config: Config) -> Iterator[str]:
     for name in dict.fromkeys(m for run in config.run for m in config.experiments[run].models):
         recipe = config.training_of(name).model_dump(exclude={"reduction"})
         yield from refusal(f"The training of {name}: ", Recipe, **recipe)
+        swept = any(name in config.sweeps[run].models for run in config.run_sweeps)
+        if config.models[name].learning_rates and not swept:
+            yield f"models.{name}.learning_rates is for sweeps. Give training.learning_rate."
 
 
 def _guests(config: Config) -> Iterator[str]:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from wavecast.arguments import choices
 from wavecast.config import Config
 from wavecast.datasets.shards import shard_names
-from wavecast.equations.registry import EQUATIONS, equation_layout, equation_settings
+from wavecast.digests import code_digest
+from wavecast.equations.registry import EQUATIONS, equation_layout, equation_settings, solver_module
 from wavecast.planning.plan import Settings, with_code
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class FieldData:
         return with_code(
             "solutions",
             equation=self.equation,
+            solver_code=code_digest(solver_module(self.equation)),
             settings=self.settings,
             variables=self.variables,
             seed=self.seed,

@@ -132,17 +132,19 @@ def faults(config: Config) -> Iterator[str]:
             )
         except ValueError as error:
             yield f"models.{model} does not fit field_datasets.{fields}: {error}"
-        owners = {
-            "protocol": config.protocol,
-            f"field_datasets.{fields}": config.field_datasets[fields],
-            f"models.{model}": config.models[model],
+        given = {
+            "protocol": config.protocol.training,
+            f"field_datasets.{fields}": config.field_datasets[fields].training,
+            f"models.{model}": config.models[model].training,
         }
-        for key, owner in owners.items():
-            if "learning_rate" in owner.training.model_fields_set:  # type: ignore[attr-defined]
+        for key, training in given.items():
+            if "learning_rate" in training.model_fields_set:
                 yield (
                     f"{key}.training.learning_rate has no effect in a sweep, which tries a list. "
                     f"Give protocol.learning_rates, or models.{model}.learning_rates."
                 )
+            if "reduction" in training.model_fields_set:
+                yield f"{key}.training.reduction is for wave speeds, not for sweeps. Remove it."
         recipe = plan.training(fields, model, depth).model_dump(exclude={"reduction"})
         yield from refusal(f"The training of {model} on {fields}: ", Recipe, **recipe)
         if not recipe["epochs"]:

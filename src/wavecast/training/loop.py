@@ -56,7 +56,13 @@ class Loop:
         # A run that began in float32 stays in it, whatever machine resumes it.
         bfloat16 = precision == self.position.precision == "bfloat16"
         self.descend_batch: Callable[[Examples], torch.Tensor] = partial(
-            training_step, model, task, self.optimiser, bfloat16=bfloat16, clip=recipe.clip
+            training_step,
+            model,
+            task,
+            self.optimiser,
+            bfloat16=bfloat16,
+            summed=recipe.summed_loss,
+            clip=recipe.clip,
         )
         if self.device.type == "cuda" and model.capturable:
             self.descend_batch = GraphedStep(self.descend_batch, self.optimiser, self.device)
@@ -77,12 +83,17 @@ class Loop:
                 if self.snapshots:  # First, so that no checkpoint is ahead of the snapshots.
                     self.snapshots.keep(epoch + 1)
                 # Writing can take longer than a short epoch, and copying does not.
-                self._copy(bool(self.recipe.patience) and self._best_epoch() == epoch + 1)
+                self._copy(self._keeps_last_epoch())
                 if epoch == epochs.start or self._save_is_due():
                     self._save()
                 self.progress.end_epoch(self.position.step, losses)
         finally:
             self._save()
+        # Only after the last checkpoint, so that a longer run validates as an unbroken one does.
+        if "validation_loss" not in history[-1]:
+            history[-1]["validation_loss"] = self._validate(validation)
+            if self._keeps_last_epoch():
+                self.checkpoint.best = self.model.state_dict()
 
     def _epoch(self, training: Batches, validation: Batches, epoch: int) -> dict[str, float]:
         self.stopwatch = Stopwatch(self.position.seconds, self.position.core_seconds)
@@ -91,9 +102,8 @@ class Loop:
             group["lr"] = learning_rate
         losses = {"train_loss": self._descend(training, epoch)}
         self._require_finite_weights()
-        if self.recipe.validates_after(epoch + 1):
-            loss = mean_loss(self.model.eval(), self.task, validation)
-            losses["validation_loss"] = self._finite(loss)
+        if (epoch + 1) % self.recipe.validate_every == 0:
+            losses["validation_loss"] = self._validate(validation)
         position = self.position
         position.history.append(history_row(epoch + 1, learning_rate, losses, self.stopwatch))
         position.loss_sum = position.seconds = position.core_seconds = 0.0
@@ -131,8 +141,12 @@ class Loop:
                 self._save()
         return self._finite(loss_sum) / len(training)
 
-    def _best_epoch(self) -> int:
-        return best_of(self.position.history, self.recipe).epoch
+    def _validate(self, validation: Batches) -> float:
+        return self._finite(mean_loss(self.model.eval(), self.task, validation))
+
+    def _keeps_last_epoch(self) -> bool:
+        history = self.position.history
+        return bool(self.recipe.patience) and best_of(history, self.recipe).epoch == len(history)
 
     def _require_finite_weights(self) -> None:
         # A step can ruin the weights while its own loss, taken before it, is still finite.

@@ -21,7 +21,8 @@ class Recipe:
     decay_factor: float = 0.5
     warmup_epochs: int = 0  # over which the rate rises in even steps
     cosine_epochs: int | None = None  # over which it then falls to zero
-    clip: float | None = None  # each entry, then the norm, of the summed loss's gradient
+    summed_loss: bool = False  # descend a batch's sum, not its mean
+    clip: float | None = None  # each entry of the gradient, then its norm
     validate_every: int = 1  # epochs; the last is always validated
     patience: int | None = None  # epochs without improvement; the best weights are then kept
     min_improvement: float = 0.0  # in the validation loss
@@ -44,6 +45,7 @@ class Recipe:
         self._require("weight_decay", 0 <= self.weight_decay < inf, "finite and at least 0")
         self._require("decay_factor", 0 < self.decay_factor <= 1, "above 0 and at most 1")
         self._require("min_improvement", 0 <= self.min_improvement < inf, "finite and at least 0")
+        self._require("summed_loss", isinstance(self.summed_loss, bool), "true or false")
         if self.clip is not None:
             is_positive = isinstance(self.clip, int | float) and 0 < self.clip < inf
             self._require("clip", is_positive, "finite and above 0")
@@ -62,9 +64,6 @@ class Recipe:
         if self.cosine_epochs:
             return rate * (1 + cos(pi * (epoch - self.warmup_epochs) / self.cosine_epochs)) / 2
         return rate
-
-    def validates_after(self, epochs: int) -> bool:
-        return epochs % self.validate_every == 0 or epochs == self.epochs
 
     def seed_for(self, *use: str | int) -> int:
         """A seed that depends on `seed` and on its use alone, such as ("step", 17)."""

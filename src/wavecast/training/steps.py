@@ -20,12 +20,13 @@ def training_step(
     optimiser: Optimiser,
     batch: Examples,
     bfloat16: bool = False,
+    summed: bool = False,
     clip: float | None = None,
 ) -> Tensor:
-    """Descend the batch's mean loss, and return the sum of its samples' losses.
+    """Descend the batch's mean or `summed` loss, and return the sum of its samples' losses.
 
     `bfloat16` reaches only the model's products: the loss, weights and optimiser stay float32.
-    `clip` bounds each entry, then the norm, of the gradient of that sum.
+    `clip` bounds each entry, then the norm, of the gradient.
     """
     optimiser.zero_grad()
     total = torch.zeros((), device=batch.targets.device)
@@ -33,11 +34,11 @@ def training_step(
     next_piece = autocast(total.device, bfloat16)(partial(next, model.pieces(batch.inputs), None))
     for samples, output in iter(next_piece, None):
         loss = task.loss(output.to(batch.targets.dtype), batch.targets[samples]).sum()
-        (loss / len(batch)).backward()
+        (loss if summed else loss / len(batch)).backward()
         total += loss.detach()
     if clip:
-        clip_entries(model.parameters(), clip / len(batch))
-        torch.nn.utils.clip_grad_norm_(model.parameters(), clip / len(batch))
+        clip_entries(model.parameters(), clip)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), clip)
     optimiser.step()
     return total
 
