@@ -22,10 +22,12 @@ from random import Random
 import psutil
 from studies import REPOSITORY, Study, contents, require, require_same, wait_for
 
-STARTED, FINISHED = "Execute ", "Finished jobid"
+STARTED, FINISHED, CHECKPOINTED = "Execute ", "Finished jobid", ": epoch "
 KILLS = {"Snakemake alone": os.kill, "its process group": os.killpg}
 # The share of kills that fall before Snakemake has started a job.
 EARLY = 0.15
+# So many kills of a run are brought forward into a training, which chance alone may miss.
+TRAININGS = 3
 DISKS = 4
 type Contents = dict[str, str | None]
 
@@ -48,7 +50,7 @@ def kill_often(
     victims = draw.sample([*KILLS] * each, len(KILLS) * each)
     while victims:
         shutil.rmtree(study.folder, ignore_errors=True)
-        done, orphans = 0, []
+        done, orphans, trainings = 0, [], TRAININGS
         for moment in sorted(draw.uniform(0, ends[-1]) for _ in victims):
             process, jobs = study.start(), bisect(ends, moment) - 1
             if early := draw.random() < EARLY:
@@ -57,8 +59,7 @@ def kill_often(
                 wait_for(lambda: STARTED in study.said(), process)
                 alive = [orphan for orphan in orphans if _is_running(orphan)]
                 require(not alive, f"A killed run's jobs still ran when the next began: {alive}")
-                wait_for(lambda more=jobs - done: study.said().count(FINISHED) >= more, process)
-                time.sleep(moment - ends[jobs])
+                _await_moment(study, process, jobs - done, moment - ends[jobs], trainings > 0)
             if process.poll() is not None:  # Too late. The kills that are left go to a new run.
                 study.finish(process)
                 break
@@ -66,13 +67,25 @@ def kill_often(
             KILLS[victim := victims.pop()](process.pid, signal.SIGKILL)
             process.wait()
             done += study.said().count(FINISHED)
-            where = "as it started" if early else f"after {done} jobs"
-            print(f"Killed {victim} {where}.", "It had resumed." * ("resuming" in study.said()))
+            trainings -= CHECKPOINTED in study.said()
+            print(f"Killed {victim}", "as it started." if early else f"after {done} jobs.")
             require("Error in rule" not in study.said(), f"A job failed:\n{study.said()}")
             require_same(study.folder, expected, whole=False)
         else:
             study.finish()
         require_same(study.folder, expected)
+    print(f"Trainings resumed a checkpoint {study.console.read_text().count('resuming')} times.")
+
+
+def _await_moment(
+    study: Study, process: subprocess.Popen[bytes], jobs: int, delay: float, in_training: bool
+) -> None:
+    def trains() -> bool:
+        return in_training and CHECKPOINTED in study.said()
+
+    wait_for(lambda: trains() or study.said().count(FINISHED) >= jobs, process)
+    deadline = time.monotonic() + delay
+    wait_for(lambda: trains() or time.monotonic() > deadline, process)
 
 
 def fill_the_disk(study: Study, expected: Contents, needed: int, draw: Random) -> None:
