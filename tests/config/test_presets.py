@@ -86,3 +86,15 @@ def test_an_experiment_given_in_full_inherits_nothing_from_its_namesake(raw_conf
 
     assert experiment("{seeds: [1]}").families == []
     assert experiment("{dataset: 12hz, models: [fno], seeds: [1]}").families is None
+
+
+def test_a_protocol_that_does_not_reach_a_model_or_a_data_set_is_said_not_to(raw_config):
+    preset = """
+    run_sweeps: [mine]
+    sweeps: {mine: {datasets: [darcy_2d, ns_1d], models: [bfno, bwno, wno], depths: [4]}}
+    models: {wno: {learning_rates: [0.5]}}
+    protocol: {learning_rates: [0.1], training: {batch_size: 4, epochs: 3}}
+    """
+    data, model = overruled_notices(yaml.safe_load(preset), parse_config(raw_config(preset)))
+    assert data.startswith("darcy_2d keeps its own training.batch_size: 32. Change that in field_")
+    assert model.startswith("bwno keeps its own learning_rates: [1e-05, ")

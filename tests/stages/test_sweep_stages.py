@@ -88,12 +88,13 @@ def test_the_choice_is_made_for_each_model_and_depth_apart():
         {"model": "bfno", "variant": list("aaabb"), "depth": [4, 4, 8, 4, 4]}
         | {"validation_loss": [0.3, 0.2, 0.9, None, 0.5]}
     )
-    assert list(selection.chosen_rates(outcomes)["chosen"]) == [False, True, True, False, True]
+    assert selection.best_trials(outcomes) == [1, 2, 4]
 
 
 def test_a_model_that_always_diverges_gets_a_row_and_no_score(study):
     errors = mean_errors(read_csv(study / "errors.csv")).query("variant == 'hopeless'")
     assert list(errors["status"]) == ["diverged"] * 2
+    assert not read_csv(study / "rates.csv").query("variant == 'hopeless'")["chosen"].any()
     assert list(errors["samples"]) == [0, 0] and errors["rel_l2"].isna().all()
 
 

@@ -71,7 +71,8 @@ def with_capped_epochs(preset: Mapping[str, Any], config: Config) -> Config:
 
 
 def overruled_notices(preset: Mapping[str, Any], config: Config) -> Iterator[str]:
-    """A line for each model that trains, but not as the preset's `training` says."""
+    """A line for each model that trains, but not as the preset's `training` or `protocol` says."""
+    yield from _overruled_protocol(preset, config)
     for name in dict.fromkeys(m for run in config.run for m in config.experiments[run].models):
         own = config.training_of(name)
         kept = [
@@ -81,6 +82,26 @@ def overruled_notices(preset: Mapping[str, Any], config: Config) -> Iterator[str
         ]
         if kept and own.epochs:
             yield f"{name} keeps its own {', '.join(kept)}. Change that in models.{name}.training."
+
+
+def _overruled_protocol(preset: Mapping[str, Any], config: Config) -> Iterator[str]:
+    wanted, sweeps = preset.get("protocol", {}), [config.sweeps[run] for run in config.run_sweeps]
+    used = [("field_datasets", name) for sweep in sweeps for name in sweep.datasets]
+    used += [("models", name) for sweep in sweeps for name in sweep.models]
+    for section, name in dict.fromkeys(used):
+        entry, given = getattr(config, section)[name], preset.get(section, {}).get(name) or {}
+        own = entry.training.model_dump(exclude_unset=True)
+        kept = [
+            f"training.{key}: {own[key]}"
+            for key in wanted.get("training", {})
+            if key in own.keys() - given.get("training", {}).keys()
+            and own[key] != getattr(config.protocol.training, key)
+        ]
+        rates = getattr(entry, "learning_rates", None)
+        if rates and "learning_rates" in wanted.keys() - given.keys():
+            kept.append(f"learning_rates: {rates}")
+        if kept:
+            yield f"{name} keeps its own {', '.join(kept)}. Change that in {section}.{name}."
 
 
 def _overruled(preset: Mapping[str, Any], config: Config, model: str) -> list[str]:

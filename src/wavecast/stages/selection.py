@@ -30,17 +30,17 @@ def run(
     device: str,
 ) -> None:
     splits, trials = open_splits(pool, settings, settings["seed"]), settings["trials"]
-    outcomes = chosen_rates(
-        pd.DataFrame(
-            trial["columns"] | current_record(file, trial["trained_with"], "trial")["outcome"]
-            for trial, file in zip(trials, weights, strict=True)
-        )
-    )
+    outcomes = pd.DataFrame(
+        trial["columns"] | current_record(file, trial["trained_with"], "trial")["outcome"]
+        for trial, file in zip(trials, weights, strict=True)
+    ).astype({"validation_loss": float})
+    best = best_trials(outcomes)
+    outcomes["chosen"] = outcomes.index.isin(best) & outcomes["validation_loss"].notna()
     scored, rolled, arrays = [], [], _test_examples(pool, splits["test"])
-    for index in outcomes.index[outcomes["chosen"]]:
+    for index in best:
         columns, file = trials[index]["columns"], weights[index]
         name = f"{columns['variant'] or columns['model']}/{columns['depth']}"
-        has_weights = np.isfinite(outcomes["validation_loss"][index])
+        has_weights = outcomes["chosen"][index]
         for split in trials[index]["splits"]:
             labels = columns | {"status": "ok" if has_weights else "diverged", "test_set": split}
             table = pd.DataFrame({"sample": [np.nan], "rel_l2": [np.nan]})
@@ -51,7 +51,8 @@ def run(
         if has_weights and splits["test"].shape[1] > 2:
             means = rollout_errors(file, splits["test"], device=device).mean(0)
             rolled += [columns | {"step": step, "rel_l2": e} for step, e in enumerate(means, 1)]
-        print(f"{errors}: {name} takes the learning rate {columns['learning_rate']:g}")
+        rate = f"takes the learning rate {columns['learning_rate']:g}"
+        print(f"{errors}: {name} {rate if has_weights else 'diverged at every rate'}")
     tables = {rates: outcomes, errors: pd.concat(scored)}
     for path, table in (tables | {rollouts: pd.DataFrame(rolled, columns=ROLLOUT_COLUMNS)}).items():
         with atomic_path(path) as temporary:
@@ -60,11 +61,10 @@ def run(
         np.savez(temporary, **arrays)
 
 
-def chosen_rates(outcomes: pd.DataFrame) -> pd.DataFrame:
-    """Add `chosen`: of each set-up's trials, the first with the least validation loss."""
-    losses = outcomes["validation_loss"].astype(float)
-    best = losses.fillna(np.inf).groupby([outcomes[column] for column in SETUP]).idxmin()
-    return outcomes.assign(validation_loss=losses, chosen=outcomes.index.isin(best))
+def best_trials(outcomes: pd.DataFrame) -> list[int]:
+    """Of each set-up's rows, the first with the least validation loss."""
+    losses = outcomes["validation_loss"].fillna(np.inf)
+    return sorted(losses.groupby([outcomes[column] for column in SETUP]).idxmin())
 
 
 def _test_examples(pool: Path, test: Trajectories) -> dict[str, Any]:

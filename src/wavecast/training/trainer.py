@@ -125,10 +125,10 @@ def train(
             with ExitStack() as scope:
                 try:
                     loop.run(*_hold(parts, loop, stream, run, scope))
-                except Diverged as error:
+                except Diverged:
                     if not may_diverge:
                         raise
-                    progress.say(str(error))
+                    progress.say(f"diverged by step {loop.position.step:,}, which ends the run")
                     diverged = True
             position, kept = loop.position, loop.checkpoint.best
     history = pd.DataFrame(position.history, columns=COLUMNS)

@@ -101,7 +101,8 @@ class Results:
             loss = None if error is None else error * (1.5 if chosen else 2)
             if error is not None:
                 outcome = {"ended": "early", "epochs": 10 * seed, "kept_epoch": 5}
-            outcomes.append(columns | outcome | {"validation_loss": loss, "chosen": chosen})
+            outcome |= {"validation_loss": loss, "chosen": chosen and loss is not None}
+            outcomes.append(columns | outcome)
             if seed == self.plan.seeds[0]:
                 self._write_weights(trial, has_weights=chosen and error is not None)
             if not chosen:

@@ -21,7 +21,6 @@ COLUMNS = [
 def sweep_trials(outcomes: pd.DataFrame, scope: Scope) -> pd.DataFrame:
     """The sweep's rows of learning_rates.csv. `edge` names a chosen rate that ends its grid."""
     trials = scope.own(outcomes)
-    trials["chosen"] &= np.isfinite(trials["validation_loss"])
     rate, grid = trials["learning_rate"], trials.groupby(SETUP)["learning_rate"]
     has_choice = trials["chosen"] & (grid.transform("nunique") > 1)
     at_ends = [has_choice & (rate == grid.transform(end)) for end in ("min", "max")]
