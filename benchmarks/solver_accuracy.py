@@ -4,13 +4,14 @@ Each figure is the largest error ÷ tolerance, so the promise holds where it is 
 is the same solver at a tolerance of 1e-4; the tests compare that with independent answers.
 """
 
-import sys
+import argparse
 from collections import defaultdict
 
 import numpy as np
 
 import wavecast
 from wavecast.report.published import TABLES
+from wavecast.solver_options import BOUNDARIES
 
 TOLERANCES = (1e-3, 1e-2)
 
@@ -37,7 +38,7 @@ def media(rng):
     yield "250 m cells", rng.uniform(1500, 4500, (4, 6)), 250, 12
 
 
-def ratios(speed, spacing, frequency, rng):
+def ratios(speed, spacing, frequency, rng, boundary):
     width, depth = extent = (np.array(speed.shape[::-1]) - 1) * spacing
     x, z = rng.uniform(0.01, 1, 2) * extent
     source = [(x, 10), (x, z), (0, z), (width, depth)][rng.integers(4)]
@@ -47,7 +48,7 @@ def ratios(speed, spacing, frequency, rng):
 
     def solve(sources, receivers, tolerance):
         job = {"spacing": spacing, "frequency": frequency, "tolerance": tolerance}
-        return wavecast.solve(speed, **job, sources=sources, receivers=receivers)
+        return wavecast.solve(speed, **job, sources=sources, receivers=receivers, boundary=boundary)
 
     truth = solve(source, np.concatenate(sets), 1e-4)
     truths = np.split(truth, np.cumsum([len(points) for points in sets])[:-1], axis=1)
@@ -63,11 +64,11 @@ def ratios(speed, spacing, frequency, rng):
         yield np.array(row) / tolerance
 
 
-def main(rounds=20):
+def main(rounds, boundary):
     rng, found = np.random.default_rng(1), defaultdict(list)
     for _ in range(rounds):
         for kind, *medium in media(rng):
-            found[kind] += ratios(*medium, rng)
+            found[kind] += ratios(*medium, rng, boundary)
     print("| Media | Count | Grid | Line | One receiver | 17 sources | Worst of the 17 |")
     print("|---" * 7 + "|")
     for kind, rows in found.items():
@@ -76,4 +77,7 @@ def main(rounds=20):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rounds", nargs="?", type=int, default=20)
+    parser.add_argument("--boundary", choices=BOUNDARIES, default="absorbing")
+    main(**vars(parser.parse_args()))

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import partial
 
 import mumps
 import numpy as np
@@ -20,20 +21,22 @@ PRECISIONS = (np.complex64, np.complex128)
 
 @dataclass
 class Assembled:
-    """A x = b, with the unknowns in wavecast's nested-dissection order."""
+    """A x = b, a column a source, with the unknowns in wavecast's nested-dissection order."""
 
     matrix: sparse.csc_array
     load: np.ndarray
-    solution: np.ndarray
+    solution: np.ndarray  # for the first source
 
 
 def assemble(shared: Discretisation, loads: Loads, problem, speed, condensed: bool) -> Assembled:
     """One medium's system: whole, or with each element's interior already eliminated."""
     mesh, scheme = shared.mesh, shared.mesh.scheme
     system = make_system(shared, speed, problem.frequency)
-    grids = np.zeros((2, *mesh.shape))
-    grids.reshape(2, -1)[:, loads.places[0]] = loads(system, problem.source_wavenumbers(speed))[0]
-    load = (grids[0] + 1j * grids[1]).ravel()
+    patches = loads(system, problem.source_wavenumbers(speed))
+    load = np.zeros((len(patches), shared.masses.size), complex)
+    for row, places, (real, imag) in zip(load, loads.places, patches, strict=True):
+        row[places] = real + 1j * imag
+    grids = np.array([load[0].real, load[0].imag]).reshape(2, *mesh.shape)
     substitute_one(factorise(shared, system, Workspace()), grids)
     real, imag = grids.reshape(2, -1)
 
@@ -41,12 +44,14 @@ def assemble(shared: Discretisation, loads: Loads, problem, speed, condensed: bo
     if condensed:
         inner = (scheme.slots - 2) ** 2
         coupling = np.linalg.solve(blocks[:, :inner, :inner], blocks[:, :inner, inner:])
-        passed = np.einsum("eij,ei->ej", coupling, load[unknowns[:, :inner]])
+        for row in load:
+            loaded = np.flatnonzero((interiors := row[unknowns[:, :inner]]).any(axis=1))
+            passed = np.einsum("eij,ei->ej", coupling[loaded], interiors[loaded])
+            np.subtract.at(row, unknowns[loaded, inner:], passed)
         blocks = blocks[:, inner:, inner:] - blocks[:, inner:, :inner] @ coupling
         unknowns = unknowns[:, inner:]
-        np.subtract.at(load, unknowns, passed)
-    matrix = _summed(blocks, unknowns, len(load))
-    matrix = matrix + _summed(system.edge_matrices, mesh.edge_places, len(load))
+    matrix = _summed(blocks, unknowns, shared.masses.size)
+    matrix = matrix + _summed(system.edge_matrices, mesh.edge_places, shared.masses.size)
 
     tree = shared.dissection
     spans = tree.fronts[:, [dissection.LISTED_AT, dissection.PIVOTS]]
@@ -54,7 +59,7 @@ def assemble(shared: Discretisation, loads: Loads, problem, speed, condensed: bo
     order = order[np.isin(order, unknowns)]
     matrix = matrix[order][:, order].tocsc()
     matrix.sort_indices()
-    return Assembled(matrix, load[order], (real + 1j * imag)[order])
+    return Assembled(matrix, load[:, order].T, (real + 1j * imag)[order, None])
 
 
 def _element_matrices(mesh, weights):
@@ -62,8 +67,9 @@ def _element_matrices(mesh, weights):
     count = len(scheme.nodes)
     weights = weights[:, : mesh.x.nodes].reshape(mesh.z.elements, count, -1, count)
     basis = scheme.basis(scheme.nodes)
-    values = (basis[:, None, z] * basis[None, :, x]).reshape(count**2, -1)
-    mass = values.T * weights.swapaxes(1, 2).reshape(-1, 1, count**2) @ values
+    pairs = (basis[:, :, None] * basis[:, None, :]).reshape(count, -1)
+    mass = pairs.T @ weights.swapaxes(1, 2).reshape(-1, count, count) @ pairs
+    mass = mass[:, z[:, None] * scheme.slots + z, x[:, None] * scheme.slots + x]
     down, across, aspect = np.ix_(z, z), np.ix_(x, x), mesh.x.step / mesh.z.step
     stiffness = scheme.stiffness[down] * scheme.mass[across] * aspect
     return stiffness + scheme.mass[down] * scheme.stiffness[across] / aspect - mass
@@ -109,11 +115,13 @@ class MUMPS:
         self.context.set_matrix(first.matrix.astype(dtype), symmetric=True)
         control = self.context.mumps_instance.icntl
         control[6], control[8], control[12] = 0, 0, 1
-        self.context.analyze(ordering=ordering)
+        self.analyse = partial(self.context.analyze, ordering=ordering)
+        self.analyse()
 
-    def prepare(self, system: Assembled):
+    def prepare(self, system: Assembled, sparse_load=False):
         values = sparse.triu(sparse.coo_array(system.matrix)).data.astype(self.dtype)
-        load = system.load.astype(self.dtype)
+        load = system.load.astype(self.dtype, order="F")
+        load = sparse.csc_array(load) if sparse_load else load
 
         def run():
             self.context.data[:] = values
