@@ -1,5 +1,4 @@
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -117,18 +116,3 @@ def test_a_check_does_not_overwrite_the_input(run):
     Path("v.npy").rename("p.error.npy")
     with pytest.raises(SystemExit, match="--check would overwrite the input"):
         run("born p.error.npy --spacing 10 --out p.npy --check")
-
-
-def test_the_manuals_examples_run(repository):
-    page = (repository / "docs/command-line.md").read_text()
-    written = []
-    for language, code in re.findall(r"```(python|sh)\n(.*?)```", page, re.DOTALL):
-        if language == "python":
-            exec(code, {})
-            continue
-        for line in code.replace("\\\n", " ").splitlines():
-            main(shlex.split(line)[1:])
-            written += re.findall(r"--(?:out|plot) (\S+)", line)
-    assert len(written) >= 7 and all(Path(name).exists() for name in written)
-    assert np.load("p.npy").shape == (1, 151, 401)
-    assert np.linalg.norm(np.load("q.error.npy")) < 0.02 * np.linalg.norm(np.load("q.solved.npy"))

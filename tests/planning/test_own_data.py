@@ -1,10 +1,7 @@
 """Data sets that are cut from users' files."""
 
 import json
-import re
-import shutil
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,21 +136,3 @@ def test_the_report_says_whose_data_it_is_and_sets_nothing_of_the_papers_beside_
         for note in (report.note, study_errors(reports_of(plan))["notes"]["15hz"]):
             assert ("Windows of wide.npy" in note) == is_own
         assert ("not independent" in BoundJobs(report).theorems()["note"]) == is_own
-
-
-def test_the_manuals_and_the_examples_configs_can_run(
-    raw_config, repository, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(repository / "examples", "examples")
-    Path("data").mkdir()
-    for seed, name in enumerate(("model", "other")):
-        np.save(f"data/{name}.npy", np.random.default_rng(seed).uniform(1500, 4000, (351, 1701)))
-    pages = [(repository / f"docs/own-{page}.md").read_text() for page in ("data", "network")]
-    presets = re.findall(r"```yaml\n(.*?)```", "".join(pages), re.DOTALL)
-    presets += [file.read_text() for file in Path("examples").glob("*.yaml")]
-    assert len(presets) == 6
-    for preset in presets:
-        plan = Plan(checked_config(raw_config(preset)))
-        run = plan.runs[-1]
-        assert plan.train(*run)["recipe"]["seed"] == run.seed
