@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch import nn
 
-from wavecast.analysis import landscape_file, landscape_plane
+from wavecast.analysis import landscape_plane
 from wavecast.analysis.landscape_file import read_landscape, write_landscape
 from wavecast.analysis.landscape_plane import NoPlane, principal_plane
 from wavecast.analysis.landscapes import loss_landscape
@@ -123,6 +123,6 @@ def test_the_file_keeps_every_value_and_refuses_a_newer_format(tmp_path, monkeyp
     assert record == {"exact": True} and np.isinf(read.losses).any()
     write_landscape(path, None, {"reason": "untrained"})
     assert read_landscape(path) == (None, {"reason": "untrained"})
-    monkeypatch.setattr(landscape_file, "FORMAT_VERSION", 0)
-    with pytest.raises(ValueError, match="Upgrade wavecast"):
+    monkeypatch.setattr("wavecast.arrays.FORMAT_VERSION", 0)
+    with pytest.raises(ValueError, match="a newer wavecast"):
         read_landscape(path)

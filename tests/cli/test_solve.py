@@ -127,6 +127,7 @@ def test_a_message_names_the_commands_option(values, options, message):
         ("--out p.npy --window 200:400", r"source 0 at .*\(120, 10\).*x from 200 to 400 m"),
         ("--out p.npy --window :,10:", r"\(120, 10\) m is on the free surface"),
         ("--out p.npy --receiver 0:500:100,30", r"receiver 5 at .*\(500, 30\)"),
+        ("--out p.npy --receiver 0:400:100,0", "receivers lie on the free surface"),
         ("--out p.npy --frequency 0", "--frequency must be"),
         ("--out p.npy --frequency 1:1e6:1 --source 0:400:1e-3,10", "too large for the disk"),
     ],
@@ -160,6 +161,25 @@ def test_a_mistyped_range_is_refused(capsys, options, message):
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(("spacing", "option"), [(0.01, "--spacing"), (10, "--source")])
+def test_lengths_in_km_are_refused(never_solves, spacing, option):
+    with pytest.raises(SystemExit, match=f"looks like km. Give {option} in m"):
+        run(f"solve v.npy --spacing {spacing} --frequency 15 --source 0.12,0.01 --out p.npy")
+
+
+def test_a_small_model_at_a_high_frequency_is_no_slip():
+    run("solve v.npy --spacing 0.01 --frequency 15000 --source 0.12,0.01 --out small.npy")
+    run(f"{USUAL} --out p.npy")
+    np.testing.assert_allclose(np.load("small.npy"), np.load("p.npy"), atol=1e-3)
+
+
+def test_an_earlier_checks_file_is_kept_and_called_stale(capsys):
+    Path("p.solved.npy").write_text("old")
+    run(f"{USUAL} --out p.npy")
+    assert "p.solved.npy is from an earlier run" in capsys.readouterr().err
+    assert Path("p.solved.npy").read_text() == "old"
+
+
 def test_a_range_keeps_an_end_that_rounding_would_lose():
     run(f"{USUAL} --receiver 100,0.1:0.7:0.1 --out p.npy")
     assert np.load("p.npy").shape == (1, 7)
@@ -169,6 +189,18 @@ def test_a_frequency_too_high_is_refused_before_the_others_are_solved(capsys):
     with pytest.raises(SystemExit, match="too large"):
         run(f"{USUAL} --frequency 1e7 --out p.npy")
     assert "15 Hz:" not in capsys.readouterr().err and not Path("p.npy").exists()
+
+
+@pytest.mark.filterwarnings("ignore:Consolidated metadata")
+def test_a_variable_that_the_user_added_is_not_deleted():
+    for _ in range(2):
+        run(f"{USUAL} --receiver 100,30 --out p.zarr")
+    with xr.open_zarr("p.zarr") as result:
+        result.assign(picks=result["speed"] * 2)[["picks"]].to_zarr("p.zarr", mode="a")
+        xr.Dataset(attrs=result.attrs).to_zarr("p.zarr", mode="a")
+    with pytest.raises(SystemExit, match="holds picks"):
+        run(f"{USUAL} --out p.zarr")
+    assert xr.open_zarr("p.zarr")["picks"].notnull().all()
 
 
 def test_only_its_own_untouched_folder_is_replaced(folder):

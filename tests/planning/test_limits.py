@@ -53,4 +53,11 @@ def test_retries_raise_the_limits_but_not_without_end(limits_of):
     minutes = [limits.runtime(SOLVE, "solve", attempt, 1) for attempt in attempts]
     assert memory[:4] == [1000, 2000, 3000, 3000]
     assert minutes[1:3] == [2 * minutes[0], 4 * minutes[0]]
-    assert minutes[-1] == 2 * 24 * 60
+    assert 10 * minutes[-1] == limits.runtime(FNO, "train", 11, 1) == 2 * 24 * 60
+
+
+def test_a_group_that_scores_a_network_of_unknown_cost_asks_for_hours_not_days(limits_of):
+    guest = "{models: {own: {model: 'torch.nn:Identity'}}}"
+    limits = limits_of(guest, "experiments: {helmholtz_15hz: {models: [own]}}")
+    job = {"dataset": "15hz", "seed": "1", "part": "test"}
+    assert 60 < 16 * limits.runtime(job, "evaluate", 1, 1) <= 6 * 60

@@ -113,10 +113,12 @@ def test_a_window_depends_on_neither_the_shard_nor_the_number_of_samples(plan_of
         (ONE, scoring("{file: a.npy, spacing: 100, x_range: [2200, 2900]}"), "validates on x ="),
         (ONE, scoring("{file: a.npy, spacing: 100, units: ft/s}"), "families.mine reaches"),
         (ONE, scoring("{file: copy.npy, spacing: 200}"), "families.mine reaches"),
+        (ONE, scoring("{file: rounded.txt, spacing: 100}"), "families.mine reaches"),
     ],
 )
 def test_a_fault_or_a_leak_is_refused_before_any_job(plan_of, family, changes, message):
     np.save("copy.npy", FILES[0])
+    np.savetxt("rounded.txt", FILES[0] / 1000, fmt="%.2f")
     with pytest.raises(ConfigError) as caught:
         plan_of(family, *changes)
     assert message in str(caught.value)

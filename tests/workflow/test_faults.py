@@ -107,7 +107,7 @@ def test_what_was_built_on_a_failed_jobs_old_result_does_not_pass_as_current(wor
     blocked = workflow.folder / LOCKS
     shutil.rmtree(blocked)
     blocked.touch()  # so that the job fails
-    workflow.run(target, "--force", fails=True)
+    workflow.run(target, "--force", "--no-hooks", fails=True)
     blocked.unlink()
     pending = workflow.pending()
     assert pending["speeds"] == {target}

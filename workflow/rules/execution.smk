@@ -1,8 +1,11 @@
 """What a run does around its jobs: locks, orphans, unfinished work, memory, GPUs and groups.
 
-Snakemake has no hook before it builds its graph, nor around a job, so three of its methods are
-wrapped. tests/workflow/test_faults.py and test_limits.py notice if a release changes them.
+Snakemake has no hook before it builds its graph, nor around a job, and a Snakefile has only one
+`onstart`, which is left to users. So four of its methods are wrapped.
+tests/workflow/test_faults.py and test_limits.py notice if a release changes them.
 """
+
+from snakemake.scheduling.job_scheduler import JobScheduler
 
 from wavecast.jobs import gpus, orphans, unfinished
 from wavecast.machine import available_bytes
@@ -72,6 +75,7 @@ def prepare():
     runs = workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun
     if runs:
         orphans.claim_directory()
+        before(JobScheduler, "schedule")(watch_jobs)
     if workflow.is_main_process:
         workflow.dag.forcefiles.update(unfinished.marked())
     if on_cluster():
@@ -81,8 +85,9 @@ def prepare():
         fit_this_machine()
 
 
-onstart:
-    scheduler = workflow.scheduler
+def watch_jobs(scheduler):
+    if scheduler.workflow is not workflow:  # a later run in this process
+        return
     before(scheduler, "run")(lambda jobs, **_: [unfinished.mark(outputs_of(job)) for job in jobs])
     before(workflow.dag, "finish")(lambda job, **_: unfinished.unmark(outputs_of(job)))
     if workflow.executor_plugin.name == "slurm":

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.files import atomic_path
-
-FORMAT_VERSION = 1
+from wavecast.arrays import load_arrays, save_arrays
 
 
 @dataclass(frozen=True)
@@ -28,17 +26,10 @@ class Landscape:
 
 def write_landscape(path: Path, landscape: Landscape | None, record: dict[str, Any]) -> None:
     """`record` is any JSON. With no landscape, it should say why."""
-    arrays = vars(landscape) if landscape else {}
-    with atomic_path(path) as temporary:
-        np.savez(temporary, format_version=FORMAT_VERSION, record=json.dumps(record), **arrays)
+    save_arrays(path, {"record": json.dumps(record), **(vars(landscape) if landscape else {})})
 
 
 def read_landscape(path: Path) -> tuple[Landscape | None, dict[str, Any]]:
-    with np.load(path, allow_pickle=False) as file:
-        if (version := file["format_version"]) > FORMAT_VERSION:
-            raise ValueError(
-                f"{path} has format version {version}, but this wavecast reads up to "
-                f"{FORMAT_VERSION}. Upgrade wavecast."
-            )
-        arrays = {field.name: file[field.name] for field in fields(Landscape) if field.name in file}
-        return Landscape(**arrays) if arrays else None, json.loads(file["record"].item())
+    arrays = load_arrays(path, ["record"], [field.name for field in fields(Landscape)])
+    record = json.loads(arrays.pop("record").item())
+    return Landscape(**arrays) if arrays else None, record

@@ -1,5 +1,6 @@
 """The `wavecast` command. A subcommand imports its numerics only when it runs, so help is quick."""
 
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = vars(parser.parse_args(arguments))
     try:
         options.pop("run")(**options)
+    except BrokenPipeError:  # as after `| head`
+        os._exit(141)
     except (ValueError, OSError) as error:
         sys.exit(f"wavecast: {error}")
     except KeyboardInterrupt:

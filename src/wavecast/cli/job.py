@@ -16,6 +16,7 @@ from tqdm import tqdm
 from wavecast import survey
 from wavecast.cli.options import Ends, Range
 from wavecast.solvers import solve
+from wavecast.velocity.axes import LEAST_STEP
 from wavecast.velocity.model import Pair, VelocityModel
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 type Array = NDArray[np.float64]
 
 TICK_SECONDS = 0.5
+SHALLOWEST = 0.005  # of a cell: the least depth that a source is taken to mean
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Job:
 
     def __post_init__(self) -> None:
         survey.checked_positive(float(self.frequencies.min()), "frequency")
-        self._from_the_corner()
+        self._refuse_likely_slips(**self._from_the_corner())
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -89,6 +91,24 @@ class Job:
             finally:
                 ended.set()
                 clock.join()
+
+    def _refuse_likely_slips(self, sources: Array, receivers: Array | None) -> None:
+        (dx, dz), (width, depth) = self.model.spacing, self.model.extent
+        wavelength = self.model.speed.min() / self.frequencies.max()
+        if max(dx, dz) < LEAST_STEP and max(width, depth) < wavelength:
+            raise ValueError(
+                f"The model is {width:g} m by {depth:g} m, under one wavelength of "
+                f"{wavelength:.3g} m, so its spacing looks like km. Give --spacing in m."
+            )
+        if (shallowest := sources[:, 1].min()) < SHALLOWEST * dz:
+            raise ValueError(
+                f"A source is {shallowest:g} m deep, which looks like km. Give --source in m."
+            )
+        if receivers is not None and not receivers[:, 1].any():
+            raise ValueError(
+                "All the receivers lie on the free surface, where the pressure is zero. "
+                f"Put them deeper, such as at z = {self.model.origin[1] + dz:g} m."
+            )
 
     def _from_the_corner(self) -> dict[str, Any]:
         domain, receivers = (self.model.extent, self.model.origin), self.receivers

@@ -8,6 +8,11 @@ from pathlib import Path
 
 # Marks a zarr folder as a result of solve or predict, and so as one that they may replace.
 CONTENT = "wavecast wavefields"
+# All that one can hold. Its own list would not do: xarray adds a user's variables to that.
+MEMBERS = {
+    *("zarr.json", "pressure", "solved", "error", "estimate", "speed", "frequency", "x", "z"),
+    *("source_x", "source_z", "receiver_x", "receiver_z"),
+}
 PICTURES = (".png", ".pdf")
 
 
@@ -54,8 +59,7 @@ def _nearest_folder(path: Path) -> Path:
 def _check_replaceable(option: str, path: Path) -> None:
     try:
         group = json.loads((path / "zarr.json").read_bytes())
-        is_ours = group["attributes"]["content"] == CONTENT
-        ours = {"zarr.json", *group["consolidated_metadata"]["metadata"]} if is_ours else set()
+        ours = MEMBERS if group["attributes"]["content"] == CONTENT else set()
     except (OSError, ValueError, KeyError, TypeError):
         ours = set()
     foreign = sorted({each.name for each in path.iterdir()} - ours) if path.is_dir() else []

@@ -51,7 +51,9 @@ def _label(job: Job, case: Case) -> str:
 def _plot(path: Path, job: Job, more: str, note: str, panels: dict[str, Any], **error: Any) -> None:
     from wavecast.report.figures.solution import plot_solution  # Matplotlib is slow to import
 
-    title = Path(job.model.about["source"]).name + more
+    title = (
+        Path(job.model.about["source"]).name + ", rescaled" * ("scaled" in job.model.about) + more
+    )
     where = {"sources": job.sources, "receivers": job.receivers}
     plot_solution(path, job.model, panels, **where, **error, title=title, note=note)  # type: ignore[arg-type]
     print(f"Wrote {path}.")

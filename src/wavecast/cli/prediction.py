@@ -109,8 +109,6 @@ class Prediction:
         solved = solved if np.iscomplexobj(pressure) else solved.real
         misfit = abs(pressure - solved)
         norms = [np.linalg.norm(each.reshape(len(each), -1), axis=1) for each in (misfit, solved)]
-        if not norms[1].all():
-            raise ValueError("The receivers lie on the free surface, so there is nothing to check.")
         self._errors[index] = errors = norms[0] / norms[1]
         if not errors.max() < self._errors.max():
             source = int(errors.argmax())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wavecast.cli.job import Job
+from wavecast.cli.job import Job, say
 from wavecast.cli.outputs import CONTENT, check_room
 from wavecast.datasets.format import Coordinate
 from wavecast.files import atomic_path
@@ -52,6 +52,9 @@ def result_writer(
     for name, dtype in fields.items():
         layout = f"{job.shape[kept]} as ({', '.join(axes[kept])})"
         print(f"Wrote {npy_file(out, name)}: {name}, {dtype}, {layout}.")
+    for name in ABOUT.keys() - fields.keys():
+        if (old := npy_file(out, name)).exists():
+            say(f"{old} is from an earlier run, and does not go with this {out}.")
 
 
 @contextmanager

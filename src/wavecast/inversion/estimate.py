@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.inversion.arrays import load_arrays, save_arrays
+from wavecast.arrays import load_arrays, save_arrays
 from wavecast.inversion_options import DEPTH, POOR_FIT
 
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from wavecast import survey
 from wavecast.acquisition import receiver_positions
 from wavecast.arguments import checked_whole
+from wavecast.arrays import load_arrays, save_arrays
 from wavecast.datasets.reading import Store
-from wavecast.inversion.arrays import load_arrays, save_arrays
 from wavecast.inversion_options import DATA_TOLERANCE, NOISE
 from wavecast.seeds import seed_sequence
 from wavecast.solvers import solve

@@ -104,9 +104,9 @@ def guest(
     name: str, *, keywords: Mapping[str, Any], depth_keyword: str, from_task: Mapping[str, Any]
 ) -> Guest:
     """Import a class or function, and call it."""
-    # `python -m` searches the working directory, but a script or a command does not.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
+    # `python -m` searches the working directory first, but a script or a command does not.
+    if sys.path[:1] != [str(Path.cwd())]:
+        sys.path.insert(0, str(Path.cwd()))
     try:
         build = pkgutil.resolve_name(name)
     except Exception as error:  # The module may raise anything.

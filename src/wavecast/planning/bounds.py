@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wavecast.arguments import choices
 from wavecast.config import Config
-from wavecast.planning.exhibits import Exhibit
+from wavecast.planning.exhibits import Exhibit, in_folder
 from wavecast.planning.origins import regions_of
 from wavecast.planning.plan import Run, Settings, with_code
 from wavecast.planning.reports import Report
@@ -125,7 +125,7 @@ class BoundJobs:
         if "bounds" not in config.analyses or name not in _selected(config):
             return []
         return [
-            Exhibit(stem.replace("/", f"/{folder}"), "bounds", *about, experiment=name)
+            Exhibit(in_folder(stem, folder), "bounds", *about, experiment=name)
             for stem, about in (MEASURED | (THEOREMS if self.covered else {})).items()
             if config.families_of(config.experiments[name]) or stem in WITHOUT_FAMILIES
         ]

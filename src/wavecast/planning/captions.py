@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wavecast.planning.exhibits import Exhibit, Topic
+from wavecast.planning.exhibits import Exhibit, Topic, in_folder
 from wavecast.planning.paper import PROBLEMS, problem_of
 from wavecast.planning.reports import SUMMARY, Report
 from wavecast.report.labels import set_label
@@ -60,7 +60,7 @@ def exhibits_of(report: Report, folder: str) -> Iterator[Exhibit]:
     setting = _setting(report)
 
     def exhibit(stem: str, topic: Topic, title: str, caption: str) -> Exhibit:
-        path = stem.replace("/", f"/{folder}")
+        path = in_folder(stem, folder)
         return Exhibit(
             path, topic, f"{title} ({setting})", caption, paper.get(stem, ""), report.name
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wavecast.config.families import MaternFamily
 from wavecast.models import is_guest, model_settings
 from wavecast.models.registry import task_settings
-from wavecast.planning.exhibits import Exhibit
+from wavecast.planning.exhibits import Exhibit, in_folder
 from wavecast.planning.paper import ARCHITECTURES, PROBLEMS, problem_of
 from wavecast.planning.plan import Settings, with_code
 from wavecast.planning.reports import Report
@@ -84,7 +84,7 @@ def descriptions_of(report: Report, folder: str) -> Iterator[Exhibit]:
     problem = problem_of(report.plan.config, report.dataset)
 
     def exhibit(stem: str, title: str, caption: str, paper: str) -> Exhibit:
-        path = stem.replace("/", f"/{folder}")
+        path = in_folder(stem, folder)
         return Exhibit(path, "setting", title, caption, paper if problem else "", report.name)
 
     if "dataset" in report.outputs:

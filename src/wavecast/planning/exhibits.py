@@ -16,6 +16,11 @@ type Topic = Literal[
 FORMATS = {"tables": (".csv", ".md", ".tex"), "figures": (".png", ".pdf")}
 
 
+def in_folder(stem: str, folder: str) -> str:
+    """Such as tables/7hz/ood, from tables/ood and an experiment's folder, which may be empty."""
+    return stem.replace("/", f"/{folder}")
+
+
 class Exhibit(NamedTuple):
     stem: str  # tables/NAME or figures/NAME, within the study's results
     topic: Topic

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,8 +84,8 @@ def _sum(amounts: list[float | None], unit: float) -> str:
 def _notes(plan: Plan, jobs: Sequence[Job]) -> Iterator[str]:
     longest = max(jobs, key=lambda job: job.cost.core_seconds or 0)
     yield (
-        "Estimates for an AMD Zen 4 with one thread a job, and no GPU. The longest job, one of "
-        f"{longest.rule}, takes {_sum([longest.cost.core_seconds], 3600)} hours."
+        "Estimates for an AMD Zen 4 with one thread a job, and no GPU. The longest job, of rule "
+        f"{longest.rule}, takes {timedelta(seconds=round(longest.cost.core_seconds or 0))}."
     )
     if stopping := sorted({job.rule for job in jobs} & {"trial", "invert"}):
         yield f"The hours of {' and '.join(stopping)} are upper limits: those jobs may stop early."

@@ -9,6 +9,8 @@ from wavecast.planning.plan import Plan
 type Region = Mapping[str, Any]
 
 USES = {"train": "trains", "validation": "validates"}
+# In m/s: what saving in km/s with two decimals loses, and rounding both to whole numbers.
+ROUNDING = 6
 
 
 def faults(config: Config) -> Iterator[str]:
@@ -36,8 +38,7 @@ def _leaks(seen: Region, held: Region) -> bool:
     """Whether they share a node of one model, however its file is named or read."""
     if seen["part"] == held["part"]:  # Validation may be repeated on the same region.
         return False
-    same_file = all(seen[key] == held[key] for key in ("file", "variable", "shape"))
-    return (same_file or seen["values"] == held["values"]) and all(
+    return _same_model(seen, held) and all(
         seen[axis][0] <= held[axis][1] and held[axis][0] <= seen[axis][1]
         for axis in ("columns", "rows")
     )
@@ -51,11 +52,19 @@ def _place(region: Region) -> str:
     return "x = {:g} to {:g} m, z = {:g} to {:g} m".format(*region["x"], *region["z"])
 
 
+def _same_model(one: Region, other: Region) -> bool:
+    if one["shape"] != other["shape"]:
+        return False
+    same_file = all(one[key] == other[key] for key in ("file", "variable"))
+    speeds = zip(one["probe"], other["probe"], strict=True)
+    return same_file or all(abs(a - b) <= ROUNDING for a, b in speeds)
+
+
 def _advice(plan: Plan, experiment: str, held: Region) -> str:
     if held["part"] not in plan.config.families:
         return "Part them with x_range or z_range."
     tests = plan.regions(plan.config.experiments[experiment].dataset, "test")
-    same = [test["x"] for test in tests if test["values"] == held["values"]]
+    same = [test["x"] for test in tests if _same_model(test, held)]
     example = ", such as the test split's [{:.10g}, {:.10g}]".format(*same[0]) if same else ""
     return (
         f"Give the family an x_range outside the training's{example}; or leave it out of "

@@ -89,10 +89,12 @@ class Limits:
     def runtime(self, wildcards: dict[str, str], rulename: str, attempt: int, threads: int) -> int:
         """In minutes. A GPU is given as long as the CPU would be."""
         seconds = self.estimates.of(rulename, **wildcards).core_seconds
-        first = UNKNOWN_MINUTES
+        # A group's jobs take turns, so their times add up.
+        sharing = group.jobs if (group := kind_of(rulename).group) else 1
+        first = UNKNOWN_MINUTES // sharing
         if seconds is not None:
             first = START_MINUTES + ceil(TIME_MARGIN * seconds / threads / 60)
-        return min(first * 2 ** (attempt - 1), LONGEST_MINUTES)
+        return min(first * 2 ** (attempt - 1), LONGEST_MINUTES // sharing)
 
     def _growth(self, rule: str, job: dict[str, str]) -> float:
         """The bytes that follow from the job's size."""

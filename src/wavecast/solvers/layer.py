@@ -33,7 +33,8 @@ def thicknesses(span: float, highest: float, echo: float, block: int) -> tuple[f
     the free surface nearly cancels it; the very flattest carry as little as its square.
     """
     phase = np.geomspace(min(FLATTEST, math.sqrt(echo)), highest * span, 500)
-    returned, tuned = np.where(phase < FLATTEST, phase**2, np.maximum(phase, 1)), []
+    returned = np.where(phase < FLATTEST, phase**2, np.maximum(phase, 1))
+    tuned: list[float] = []
     while returned.max() > echo or len(tuned) <= block or (len(tuned) - 1) % block:
         tuned.append(worst := phase[returned.argmax()])
         returned *= abs((worst + 1j * TURN * phase) / (worst - 1j * TURN * phase)) ** 2

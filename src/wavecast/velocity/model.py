@@ -89,7 +89,9 @@ class VelocityModel:
         """The same speeds over a domain of another size, with its corner at (0, 0)."""
         nz, nx = self.speed.shape
         spacing = extent[0] / (nx - 1), extent[1] / (nz - 1)
-        return replace(self, spacing=spacing, origin=(0.0, 0.0))
+        return replace(
+            self, spacing=spacing, origin=(0.0, 0.0), about=self.about | {"scaled": True}
+        )
 
     def _in_cells(self, x: Pair, z: Pair) -> list[Pair]:
         spans = []

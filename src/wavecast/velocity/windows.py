@@ -21,6 +21,7 @@ from wavecast.seeds import seed_sequence
 PLASTIC_NUMBER = 1.324717957244746
 R2_STEPS = np.array([PLASTIC_NUMBER**-1, PLASTIC_NUMBER**-2])
 SLACK = 1e-6  # of a cell
+PROBED_NODES = 64
 
 
 class _Axis(NamedTuple):
@@ -88,13 +89,15 @@ class Windows:
     @cached_property
     def digest(self) -> str:
         """It changes when the model's speeds or spacing do, whichever file holds them."""
-        return hashlib.sha256(repr((self._values, self.spacing)).encode()).hexdigest()[:16]
-
-    @cached_property
-    def _values(self) -> str:
-        digest = hashlib.sha256(repr(self._speed.shape).encode())
+        digest = hashlib.sha256(repr((self._speed.shape, self.spacing)).encode())
         digest.update(np.ascontiguousarray(self._speed).data)
         return digest.hexdigest()[:16]
+
+    @cached_property
+    def _probe(self) -> list[int]:
+        """The speeds at a few fixed nodes, by which a copy in another format is known."""
+        nodes = np.random.default_rng(0).integers(self._speed.shape, size=(PROBED_NODES, 2))
+        return np.rint(self._speed[*nodes.T]).astype(int).tolist()
 
     @property
     def columns(self) -> list[int]:
@@ -110,7 +113,7 @@ class Windows:
         """The first and last nodes that any window touches, also in m, and of which model."""
         columns, rows = ([a.covered.start, a.covered.stop - 1] for a in (self._x, self._z))
         x, z = np.multiply([columns, rows], np.array(self.spacing)[:, None]).tolist()
-        model = {"values": self._values, "shape": list(self._speed.shape)}
+        model = {"probe": self._probe, "shape": list(self._speed.shape)}
         return model | {"columns": columns, "rows": rows, "x": x, "z": z}
 
     def speed_range(self) -> tuple[float, float]:

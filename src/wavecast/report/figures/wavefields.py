@@ -5,20 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.colorizer import Colorizer
-from matplotlib.colors import LogNorm, Normalize
 from numpy.typing import ArrayLike, NDArray
 
+from wavecast.report.figures.comparisons import draw_comparison
 from wavecast.report.figures.panels import STAR, Panels
-from wavecast.report.figures.scales import (
-    ERROR_MAP,
-    PRESSURE_MAP,
-    SPEED_MAP,
-    colour_limit,
-    error_limits,
-)
-from wavecast.report.figures.style import plain_log_ticks, saved_figure
-from wavecast.report.labels import model_label, set_label
+from wavecast.report.figures.style import saved_figure
+from wavecast.report.labels import set_label
 
 
 def plot_wavefields(
@@ -48,38 +40,19 @@ def plot_wavefields(
         imaginary: Whether to show that part of the pressure, and not the real one.
     """
     _check_shapes(speed, reference, predictions)
-    misfits = {model: abs(predicted - reference) for model, predicted in predictions.items()}
-    part, name = (np.imag, "imaginary") if imaginary else (np.real, "real")
-    limit = colour_limit(abs(part(reference)))
-    speeds = Colorizer(SPEED_MAP, Normalize(speed.min(), speed.max()))
-    pressures = Colorizer(PRESSURE_MAP, Normalize(-limit, limit))
-    errors = Colorizer(ERROR_MAP, LogNorm(*error_limits(misfits.values()), clip=True))
-
+    x, z = np.reshape(sources, (-1, 2)).T
     page = Panels(2 * len(speed), 1 + len(predictions), extent, group=2)
-    with saved_figure(
-        stem, page.size, title=f"{set_label(test_set)}, {frequency:g} Hz", note=note, arrange=False
-    ) as figure:
-        for sample, truth in enumerate(reference):
-            top, bottom = 2 * sample, 2 * sample + 1
-            page.draw(figure, top, 0, part(truth), pressures, f"Reference, sample {sample}")
-            axes = page.draw(figure, bottom, 0, speed[sample], speeds, "Wave speed")
-            x, z = np.reshape(sources, (-1, 2)).T
-            axes.plot(x, z, **STAR)
-            for column, (model, predicted) in enumerate(predictions.items(), 1):
-                misfit = misfits[model][sample]
-                relative = np.linalg.norm(misfit) / np.linalg.norm(truth)
-                page.draw(
-                    figure, top, column, part(predicted[sample]), pressures, model_label(model)
-                )
-                page.draw(figure, bottom, column, misfit, errors, f"Relative error {relative:.3g}")
-
-        page.colour_bar(figure, 0, 3, speeds, "Wave speed (m/s)", "neither")
-        page.colour_bar(figure, 1, 3, pressures, f"Pressure, {name} part", "both")
-        if predictions:
-            plain_log_ticks(
-                page.colour_bar(figure, 2, 3, errors, "|Prediction − reference|", "both").xaxis,
-                most=4,
-            )
+    title = f"{set_label(test_set)}, {frequency:g} Hz"
+    with saved_figure(stem, page.size, title=title, note=note, arrange=False) as figure:
+        draw_comparison(
+            figure,
+            page,
+            speed,
+            reference,
+            predictions,
+            mark=lambda axes: axes.plot(x, z, **STAR),
+            imaginary=imaginary,
+        )
 
 
 def _check_shapes(

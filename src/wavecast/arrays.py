@@ -1,4 +1,4 @@
-"""The .npz files of surveys and estimates: named arrays, and a format version."""
+"""The .npz files of surveys, estimates and landscapes: named arrays, and a format version."""
 
 import os
 from collections.abc import Collection, Mapping
