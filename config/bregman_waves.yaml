@@ -6,7 +6,10 @@ study: bregman_waves
 
 experiments:
   helmholtz_15hz:
-    models: [sfno_eps_v2-bregman, sfno_eps_v2, fno-bregman, fno-bregman_random, fno-relu, fno]
+    # SoftPlus is nearly ReLU, so the classical models with ReLU are controls too.
+    models:
+      [sfno_eps_v2-bregman, sfno_eps_v2-relu, sfno_eps_v2,
+       fno-bregman, fno-bregman_random, fno-relu, fno]
     seeds: [1]
     splits: [validation, test]
     outputs: [summary, violins, curves]

@@ -10,7 +10,7 @@ run:
 analyses: [landscapes, bounds, inversion]
 run_sweeps:
   [bregman_table_2, bregman_table_3, bregman_table_4, bregman_table_5, bregman_table_6,
-   bregman_table_7, bregman_table_8, bregman_rollout]
+   bregman_table_7, bregman_table_8, bregman_rollout, bregman_control]
 
 experiments:
   helmholtz_15hz: {seeds: [1]}
@@ -69,12 +69,17 @@ models:
   bfno: *tiny
   resfno: *tiny
   bfno-relu: *tiny
+  bfno-random_start: *tiny
+  fno_plain-identity_start: *tiny
   fno_plain-batch_norm: *tiny
   bfno-batch_norm: *tiny
   wno: &wavelet {width: 8, hidden: 16, levels: 2, learning_rates: [1.0e-2]}
   bwno: {<<: *wavelet, learning_rates: [1.0e-3, 1.0e-2]}
-  bffno: {<<: *tiny, learning_rates: [1.0e-2], training: {batch_size: 4}}
-  ffno-base: {<<: *tiny, training: {batch_size: 4, warmup_epochs: 1, cosine_epochs: 5}}
+  bffno: {<<: *tiny, learning_rates: [1.0e-2], training: {batch_size: 4, patience: 2}}
+  ffno-base:
+    <<: *tiny
+    learning_rates: [2.5e-3]
+    training: {batch_size: 4, patience: 2, warmup_epochs: 1, cosine_epochs: 5}
 
 training:
   epochs: 4
@@ -107,6 +112,7 @@ sweeps:
   bregman_table_7: {depths: [4]}
   bregman_table_8: {models: [fno_plain, bfno, bfno-batch_norm], depths: [4]}
   bregman_rollout: {depths: [4]}
+  bregman_control: {depths: [4], figures: []}
 
 field_datasets:
   advection_1d: &line {settings: {points: 64}, samples: {train: 48, validation: 8, test: 8}}
