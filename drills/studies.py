@@ -93,7 +93,12 @@ def _digest(file: Path) -> str | None:
         pieces = [array.tobytes() for _, array in sorted(load_file(file).items())]
     elif file.suffix == ".npz":
         with np.load(file) as arrays:
-            numbers = [arrays[name] for name in sorted(arrays) if "seconds" not in name]
+            # An inversion's history has the time in its first column.
+            numbers = [
+                arrays[name][:, 1:] if name == "history" else arrays[name]
+                for name in sorted(arrays)
+                if "seconds" not in name
+            ]
         pieces = [array.tobytes() for array in numbers if array.dtype.kind in "fc"]
     elif file.suffix == ".csv" and (
         "evaluations" in file.parts or file.name in ("errors.csv", "history.csv")
