@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from wavecast import read_velocity
+
 
 def table(speed, separator=",", form="{:.0f}".format, end="\n"):
     return "".join(separator.join(map(form, row)) + end for row in speed)
@@ -76,3 +78,23 @@ def test_a_linear_gradient_is_not_taken_for_labels(tmp_path, speed, reads):
     speed[:] = 1000 * (1 + np.arange(5)[:, None] + 0.5 * np.arange(7))
     np.savetxt(tmp_path / "a.txt", speed / 1000)
     reads(tmp_path / "a.txt", spacing=1)
+
+
+@pytest.mark.parametrize(
+    ("names", "rises"),
+    [
+        ("x0,x10,x20,x100", True),
+        ("x-1,x-2,x-3,x-4", True),
+        ("x=-20 m,x=-10 m,x=0 m,x=10 m", True),
+        ("x30,x20,x10,x0", False),
+        ("c1,c10,c2,c3", False),
+    ],
+)
+def test_named_columns_are_never_read_out_of_their_order(tmp_path, names, rises):
+    file = tmp_path / "model.csv"
+    file.write_text(f"{names}\n1500,1700,1600,1900\n2000,2400,2100,2200\n")
+    if rises:
+        assert read_velocity(file, spacing=10).values[0].tolist() == [1500, 1700, 1600, 1900]
+    else:
+        with pytest.raises(ValueError, match="line 1 names its columns .* do not rise"):
+            read_velocity(file, spacing=10)

@@ -30,16 +30,20 @@ def read_text(path: Path) -> Stored:
     # The end of the table is the furthest from any title.
     separator = _separator(max(list(lines.values())[-2:], key=len))
     assumed: list[str] = []
+    titles: dict[int, list[str]] = {}
     rows: dict[int, NDArray[np.float64]] = {}
     for number, line in lines.items():
         fields = _fields(line, separator)
         if not rows and _is_title(fields):
             assumed.append(f"line {number} is a title")
+            titles[number] = fields
         elif fields:
             rows[number] = _row(fields, number)
     if len(rows) < 2 and not is_ended:
         raise ValueError("it is truncated, or no table: it ends before a second line of numbers.")
     values = _table(rows)
+    for number, fields in titles.items():
+        _check_order(fields, number, values.shape[1])
     if separator and lines[max(rows)].endswith(separator):
         assumed.append(f"a {separator!r} that ends a line is no empty column")
 
@@ -97,6 +101,21 @@ def _is_title(fields: list[str]) -> bool:
     words = [field for field in map(str.strip, fields) if _is_word(field)]
     has_corner = len(numbers) == len(fields) - 1 and _is_word(fields[0])
     return len(words) >= len(numbers) or (has_corner and _is_progression(np.array(numbers)))
+
+
+def _check_order(title: list[str], line: int, columns: int) -> None:
+    """Names such as x0, x10, x20 say which way the columns run. The first may head row labels."""
+    names = [re.fullmatch(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*)", field.strip()) for field in title[1:]]
+    found = [name for name in names if name]
+    is_series = len(found) == len(names) > 1 and len({name.group(1, 3) for name in found}) == 1
+    if len(title) == columns and is_series:
+        # Unsigned too, since the dash of x-1, x-2 is no minus.
+        places = np.array([float(name[2]) for name in found])
+        if not any((np.diff(each) > 0).all() for each in (places, abs(places))):
+            raise ValueError(
+                f"line {line} names its columns {', '.join(title[:3])} …, which do not rise. "
+                "Put the columns in order of x, or remove that line if they are."
+            )
 
 
 def _is_word(field: str) -> bool:
