@@ -7,12 +7,12 @@ The contenders take turns. Times are medians of CPU time, with each contender's 
 
 import argparse
 from functools import partial
-from time import process_time
 
 import numpy as np
 import pandas as pd
 import torch
 from born_accuracy import SURVEY, errors
+from measuring import seconds
 
 import wavecast
 from wavecast.report.costs import solver_seconds
@@ -22,9 +22,7 @@ TOLERANCES = (0.1, 0.03, 0.01, 1e-3)
 
 def milliseconds(answer, speed):
     answer(speed)  # The others have pushed its set-up out of the caches.
-    began = process_time()
-    answer(speed)
-    return 1e3 * (process_time() - began) / len(speed)
+    return 1e3 * seconds(partial(answer, speed)) / len(speed)
 
 
 def main():

@@ -5,21 +5,20 @@
     python benchmarks/born_accuracy.py --families --samples 100   # on the 64² wavefield grid
     python benchmarks/born_accuracy.py --stress --samples 200     # made-up hard cases
 
-A file holds comma-separated speeds in m/s or km/s, a line a depth. Its cells are taken as 10 m.
+A file's cells are taken as 10 m, whatever it says.
 """
 
 import argparse
 from pathlib import Path
-from time import process_time
 
 import numpy as np
 import pandas as pd
-import yaml
+from measuring import timed
 
 import wavecast
 from wavecast.prediction import ignore_doubts
 from wavecast.prediction.born import TOLERANCE
-from wavecast.survey import SLOWEST_SPEED
+from wavecast.report.published import TABLES
 
 SURVEY = {"spacing": 10, "frequency": 15, "sources": [(610, 10)]}
 SOURCES = {"shallow": (610, 10), "deep": (733, 811), "side": (0, 400), "corner": (1270, 1270)}
@@ -33,10 +32,9 @@ def errors(pressure, truth):
 
 def windows(path, across):
     """`across` windows spread along the top of the model, and as many along its bottom."""
-    speed = np.loadtxt(path, delimiter=",", ndmin=2)
+    speed = wavecast.read_velocity(path, spacing=10).values
     if min(speed.shape) < SIDE:
         raise SystemExit(f"{path} holds {speed.shape} speeds, but a window takes {SIDE} x {SIDE}.")
-    speed *= 1000 if speed.max() < SLOWEST_SPEED else 1
     lefts = np.linspace(0, speed.shape[1] - SIDE, across).astype(int)
     return np.stack(
         [rows[:, x : x + SIDE] for rows in (speed[:SIDE], speed[-SIDE:]) for x in lefts]
@@ -46,9 +44,8 @@ def windows(path, across):
 def scores(model, speed, survey):
     truth = wavecast.solve(speed, **survey, tolerance=3e-4)
     fixed, _ = model.predict(speed, **survey, tolerance=None, return_estimate=True)
-    began = process_time()
-    pressure, estimate = model.predict(speed, **survey, return_estimate=True)
-    seconds, error = process_time() - began, errors(pressure, truth)
+    (pressure, estimate), took = timed(lambda: model.predict(speed, **survey, return_estimate=True))
+    error = errors(pressure, truth)
     return {
         "fixed mean": errors(fixed, truth).mean(),
         "mean": error.mean(),
@@ -56,19 +53,19 @@ def scores(model, speed, survey):
         "estimate": estimate.mean(),
         "worst error / estimate": (error / estimate).max(),
         "flagged": np.count_nonzero(estimate > TOLERANCE),
-        "ms": 1e3 * seconds / error.size,
+        "ms": 1e3 * took / error.size,
     }
 
 
 def families(runs, samples):
     """The fixed stages on new speeds of the paper's families, which no data set holds."""
-    config = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text())
     survey = SURVEY | {"receivers": np.indices((64, 64))[::-1].reshape(2, -1).T * 1270 / 63}
     models = {run: wavecast.load(run, device="cpu") for run in runs}
     models["untrained"] = wavecast.load(runs[0], device="cpu")
     models["untrained"].model.weights.zero_()
     tables = {}
-    for seed, (name, law) in enumerate((config["training_families"] | config["families"]).items()):
+    for seed, (name, family) in enumerate(TABLES.items()):
+        law = {key: getattr(family, key) for key in ("lengths", "smoothness", "speed_range")}
         speed = wavecast.sample_speeds(samples, **law, seed=3000 + seed)
         truth = wavecast.solve(speed, **survey)[:, :, None]
         for run, model in models.items():
@@ -80,7 +77,7 @@ def families(runs, samples):
     table = pd.concat(tables, names=["family", "run", "sample"])
     summary = table["error"].groupby(["run", "family"], sort=False).agg(["mean", "max"])
     print(summary.to_string(float_format="{:.2g}".format))
-    first = table.drop("training", level="family").xs(runs[0], level="run")
+    first = table.drop("test", level="family").xs(runs[0], level="run")
     ratios = (first["estimate"] / first["error"]).quantile([0, 0.05, 0.5, 0.95])
     print(f"Rank correlation of estimate and error: {first.corr('spearman').iloc[0, 1]:.2f}")
     print(f"Quantiles of estimate / error: {ratios.round(2).to_dict()}")

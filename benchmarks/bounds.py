@@ -3,12 +3,8 @@
 Each row runs in a new process, so its peak memory is its own.
 """
 
-import resource
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-
 import torch
+from measuring import in_new_process, peak_megabytes, seconds
 
 import wavecast
 from wavecast.analysis.bounds.constants import constants_of
@@ -55,14 +51,11 @@ ROWS = {
 
 def measure(prepare, size):
     torch.set_num_threads(1)
-    job, start = prepare(size), time.process_time()
-    job()
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return seconds(prepare(size)), peak_megabytes()
 
 
 if __name__ == "__main__":
     print("| Job | Core-seconds | Process peak, MB |\n|---|---|---|")
     for name, row in ROWS.items():
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            seconds, peak = pool.submit(measure, *row).result()
-        print(f"| {name} | {seconds:.2f} | {peak:,.0f} |", flush=True)
+        took, peak = in_new_process(measure, *row)
+        print(f"| {name} | {took:.2f} | {peak:,.0f} |", flush=True)

@@ -7,13 +7,11 @@ Both sides take the trainer's step: relative L² loss, gradients, and one fused 
 """
 
 import argparse
-import resource
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from types import SimpleNamespace
 from typing import Any
 
 import torch
+from measuring import in_new_process, peak_megabytes
 from torch import Tensor, nn
 from torch.nn import functional
 from training_timing import Work, race
@@ -110,7 +108,7 @@ def peak_gigabytes(name: str, grid: str, depth: int, batch: int) -> float:
     shape = [int(size) for size in grid.split("x")]
     known = {"grid": shape} if name.endswith("wno") else {}
     stepper(build_model(name, dimensions=len(shape), depth=depth, **known), grid, batch)
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return peak_megabytes() / 1e3
 
 
 def main() -> None:
@@ -135,8 +133,7 @@ def main() -> None:
                 )
             continue
         for name in options.memory or ["fno_plain", "bfno"]:
-            with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                peak = fresh.submit(peak_gigabytes, name, grid, deepest, batch).result()
+            peak = in_new_process(peak_gigabytes, name, grid, deepest, batch)
             print(f"{name}, {grid} points, depth {deepest}, batch {batch}: {peak:.1f} GB")
 
 

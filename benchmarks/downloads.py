@@ -9,13 +9,13 @@ import subprocess
 import sys
 import time
 from contextlib import chdir
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import h5py
 import numpy as np
 import yaml
+from measuring import in_new_process
 from scipy.io import savemat
 
 from wavecast.config import parse_config
@@ -87,9 +87,7 @@ def main() -> None:
         for count in (most // 10, most):
             with TemporaryDirectory() as folder, chdir(folder):
                 # In another process, because a job inherits this one's record of peak memory.
-                writer = get_context("spawn").Process(target=write, args=(path, count))
-                writer.start()
-                writer.join()
+                in_new_process(write, path, count)
                 (_, first), (data, later) = planned(name, path, count), planned(name, path, count)
                 seconds, peaks = zip(*(job(data, s, path) for s in data.shards), strict=True)
                 print(

@@ -5,13 +5,11 @@ python benchmarks/equations.py --whole ns_2d_nu1e-4   # the race alone, from t =
 """
 
 import argparse
-import time
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
+from measuring import timed
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 
@@ -37,11 +35,6 @@ TRUTHS = {
     "burgers_1d_nu1e-3": ([2], {"cells": 3072}),
     "ns_1d": ([0.15], {"cells": 3072}),
 }
-
-
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.process_time()
-    return work(), time.process_time() - started
 
 
 def time_data_sets() -> None:

@@ -4,7 +4,6 @@ Each job runs at its usual size and at ten times that. The larger model is BP 20
 """
 
 import tempfile
-import time
 import tracemalloc
 from functools import partial
 from itertools import islice
@@ -13,6 +12,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import segyio
+from measuring import seconds
 from scipy.io import savemat
 
 from wavecast.fields.geology import KINDS, sample_geology
@@ -23,14 +23,12 @@ SHAPES = (604, 1706), (1911, 5395)
 
 
 def measured(job):
-    began = time.process_time()
-    job()
-    seconds = time.process_time() - began
+    took = seconds(job)
     tracemalloc.start()  # apart, because tracing is slow
     job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{seconds:.2f} s, {peak / 1e6:.0f} MB"
+    return f"{took:.2f} s, {peak / 1e6:.0f} MB"
 
 
 def save_hdf5(path, speed):

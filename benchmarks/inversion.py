@@ -3,11 +3,12 @@
 python benchmarks/inversion.py
 """
 
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+from measuring import in_new_process, peak_megabytes
+
+import wavecast
 
 CASES = {
     "L-BFGS": (128, 64, {"iterations": 30, "members": 1}),
@@ -20,8 +21,6 @@ CASES = {
 
 
 def measure(nodes, sources, effort):
-    import wavecast
-
     width, lengths = 10 * (nodes - 1), [12.7 / (nodes - 1)] * 2
     data = wavecast.Observations.simulate(
         wavecast.sample_speeds(1, shape=(nodes, nodes), lengths=lengths)[0],
@@ -34,15 +33,14 @@ def measure(nodes, sources, effort):
     times = []
     job = {"iterations": 2, "lengths": lengths} | effort
     wavecast.invert(data, **job, watcher=lambda _: times.append(time.process_time()))
-    return np.median(np.diff(times)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    return np.median(np.diff(times)), peak_megabytes()
 
 
 def main():
     print("| At 7 Hz | Core-seconds an iteration | Process peak, MB |\n|---|--:|--:|")
     for name, case in CASES.items():
-        with ProcessPoolExecutor(1) as process:
-            seconds, megabytes = process.submit(measure, *case).result()
-        print(f"| {name} | {seconds:.3g} | {megabytes:,.0f} |")
+        took, megabytes = in_new_process(measure, *case)
+        print(f"| {name} | {took:.3g} | {megabytes:,.0f} |")
 
 
 if __name__ == "__main__":

@@ -5,18 +5,15 @@ OMP_NUM_THREADS=1 python benchmarks/landscapes.py [--full]
 `--full` adds the paper's largest model with its 100 epochs, and needs 5.5 GB of temporary disk.
 """
 
-import resource
 import sys
 import tempfile
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from time import process_time
 from types import SimpleNamespace
 from typing import Any
 
 import torch
+from measuring import in_new_process, peak_megabytes, timed
 
 from wavecast.analysis.landscapes import loss_landscape
 from wavecast.metrics import relative_error
@@ -26,15 +23,6 @@ from wavecast.training.snapshots import Snapshots, trace
 from wavecast.training.steps import mean_loss
 
 TASK: Any = SimpleNamespace(loss=relative_error)
-
-
-def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
-    started = process_time()
-    return work(), process_time() - started
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
 
 
 def measure(name: str, epochs: int, points: int, samples: int) -> str:
@@ -79,10 +67,8 @@ def main() -> None:
         "| forward passes | grids, s | of that, in the model | MB before | peak MB |"
     )
     print("|---" * 11 + "|")
-    # A process each, because a peak of memory never falls.
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for size in sizes:
-            print(pool.submit(measure, *size).result(), flush=True)
+    for size in sizes:
+        print(in_new_process(measure, *size), flush=True)
 
 
 if __name__ == "__main__":

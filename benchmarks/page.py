@@ -7,16 +7,13 @@ asks each for three samples a test set, whatever the set's size.
 """
 
 import json
-import resource
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import in_new_process, peak_megabytes, timed
 
 import wavecast
 from wavecast.report.labels import labelled
@@ -86,17 +83,15 @@ def render(folder: Path, times: int) -> tuple[str, int]:
 
 
 def measured(step, folder: Path, times: int) -> str:
-    began = time.process_time()
-    what, size = step(folder, times)
-    seconds, peak = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return f"| {what} | {seconds:.1f} | {peak / 1000:.0f} | {f'{size / 1e6:.1f}' if size else ''} |"
+    (what, size), took = timed(lambda: step(folder, times))
+    output = f"{size / 1e6:.1f}" if size else ""
+    return f"| {what} | {took:.1f} | {peak_megabytes():.0f} | {output} |"
 
 
 if __name__ == "__main__":
-    pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
-    with tempfile.TemporaryDirectory() as scratch, pool:
-        pool.submit(prepare, Path(scratch)).result()
+    with tempfile.TemporaryDirectory() as scratch:
+        in_new_process(prepare, Path(scratch))
         print("| Step | CPU s | Peak MB | Output MB |\n|---|--:|--:|--:|")
         for times in (1, 10):
             for step in (rank, pack, render):
-                print(pool.submit(measured, step, Path(scratch), times).result(), flush=True)
+                print(in_new_process(measured, step, Path(scratch), times), flush=True)

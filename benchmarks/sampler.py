@@ -5,13 +5,12 @@ pip install gstools && python benchmarks/sampler.py
 
 import time
 import tracemalloc
-from collections.abc import Callable
 from functools import partial
 from statistics import median
-from typing import Any
 
 import gstools
 import numpy as np
+from measuring import seconds
 from threadpoolctl import threadpool_limits
 
 from wavecast import sample_speeds
@@ -21,12 +20,7 @@ from wavecast.report.published import TABLES
 
 SIDE, LENGTH, SMOOTHNESS = 128, 0.1, 1.0
 BATCH, ROUNDS = 200, 7
-
-
-def seconds(work: Callable[[], Any]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+wall = partial(seconds, clock=time.perf_counter)
 
 
 def compare_with_gstools() -> None:
@@ -41,10 +35,10 @@ def compare_with_gstools() -> None:
     draw = partial(sample_speeds, BATCH, lengths=(LENGTH, LENGTH), smoothness=SMOOTHNESS)
     times: dict[str, list[float]] = {"wavecast": [], "GSTools": [], "GSTools, sum alone": []}
     for seed in range(1, ROUNDS + 1):  # in turn, so that a busy spell slows all three
-        times["wavecast"].append(seconds(partial(draw, seed=seed)) / BATCH)
-        times["GSTools"].append(seconds(partial(field.structured, [axis, axis], seed=seed)))
+        times["wavecast"].append(wall(partial(draw, seed=seed)) / BATCH)
+        times["GSTools"].append(wall(partial(field.structured, [axis, axis], seed=seed)))
         # Without a new seed it draws no modes, and only sums the last ones again.
-        times["GSTools, sum alone"].append(seconds(partial(field.structured, [axis, axis])))
+        times["GSTools, sum alone"].append(wall(partial(field.structured, [axis, axis])))
 
     print(f"A {SIDE}² training field, median of {ROUNDS} rounds, GSTools {gstools.__version__}")
     for name, each in times.items():
@@ -58,8 +52,8 @@ def time_family(name: str, side: int, count: int) -> None:
         sample_speeds, shape=(side, side), lengths=family.lengths, smoothness=family.smoothness
     )
     embed.cache_clear()
-    set_up = seconds(partial(draw, 0))
-    each = median(seconds(partial(draw, count)) for _ in range(3)) / count
+    set_up = wall(partial(draw, 0))
+    each = median(wall(partial(draw, count)) for _ in range(3)) / count
     embed.cache_clear()
     tracemalloc.start()
     output = draw(count).nbytes

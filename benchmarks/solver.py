@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
+from measuring import seconds
 from solver_peers import MUMPS, SuperLU, assemble
 from threadpoolctl import threadpool_limits
 
@@ -37,15 +38,9 @@ SPEEDS = wavecast.sample_speeds(64, seed=2027)
 WIDTH = resolution.near_field_width(resolution.describe(SPEEDS[0], PROBLEM), PROBLEM, compact=True)
 
 
-def seconds(run):
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
-
-
 def in_turns(runs, rounds):
-    """(rounds, runs) seconds."""
-    return np.array([[seconds(run) for run in runs] for _ in range(rounds)])
+    """(rounds, runs) seconds on the clock."""
+    return np.array([[seconds(run, time.perf_counter) for run in runs] for _ in range(rounds)])
 
 
 def ours(speeds=SPEEDS, threads=1, **changes):

@@ -3,10 +3,10 @@
 Each row runs in a new process: its first call pays the set-up, and its peak memory is its own.
 """
 
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
+
+from measuring import in_new_process, peak_megabytes, seconds
 
 import wavecast
 
@@ -28,17 +28,13 @@ def measure(side, batch, changes):
     # The training family's 127 m correlation length, whatever the size.
     speeds = wavecast.sample_speeds(batch, shape=(side, side), lengths=(12.7 / (side - 1),) * 2)
     wavecast.solve(speeds[0, :9, :9], **job | {"sources": [(5, 5)] * 6})  # loads the machine code
-    times = []
-    for _ in range(4):
-        start = time.perf_counter()
-        wavecast.solve(speeds, **job)
-        times.append(1e3 * (time.perf_counter() - start))
-    return times[0], min(times[1:]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    solve = partial(wavecast.solve, speeds, **job)
+    first, *later = (1e3 * seconds(solve, time.perf_counter) for _ in range(4))
+    return first, min(later), peak_megabytes()
 
 
 if __name__ == "__main__":
     print("| Problem | First call, ms | Later calls, ms | Process peak, MB |\n|---|---|---|---|")
     for name, row in ROWS.items():
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            first, later, peak = pool.submit(measure, *row).result()
+        first, later, peak = in_new_process(measure, *row)
         print(f"| {name} | {first:,.0f} | {later:,.1f} | {peak:,.0f} |", flush=True)

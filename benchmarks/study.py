@@ -5,16 +5,13 @@
 Each row runs in a fresh process, on one thread, and leaves out its imports.
 """
 
-import resource
 import tempfile
-import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+from measuring import in_new_process, peak_megabytes, seconds
 
 from wavecast.models import model_settings
 from wavecast.planning.paper import ARCHITECTURES
@@ -80,16 +77,11 @@ def _ablation(folder: Path, times: int) -> tuple[dict[str, object], list[Path]]:
 def measured(stage: Callable[[Path, int], Work], times: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         name, work = stage(Path(folder), times)
-        began = time.process_time()
-        work()
-        seconds = time.process_time() - began
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"| {name} | {seconds:.2f} | {megabytes:,.0f} |"
+        return f"| {name} | {seconds(work):.2f} | {peak_megabytes():,.0f} |"
 
 
 if __name__ == "__main__":
     print("| Stage | CPU s | Peak MB |\n|---|--:|--:|")
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for stage in (ablation_table, ablation_violins, architectures, dataset_picture):
-            for times in (1, 10):
-                print(pool.submit(measured, stage, times).result(), flush=True)
+    for stage in (ablation_table, ablation_violins, architectures, dataset_picture):
+        for times in (1, 10):
+            print(in_new_process(measured, stage, times), flush=True)

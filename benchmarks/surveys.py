@@ -8,17 +8,14 @@ random weights, so its times hold and its errors mean nothing.
 """
 
 import argparse
-import resource
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
-from time import process_time
 
 import numpy as np
 import pandas as pd
 import torch
+from measuring import in_new_process, peak_megabytes, seconds
 
 import wavecast
 from wavecast.metrics import relative_error
@@ -57,12 +54,6 @@ def prepare(folder, speed):
     return truths
 
 
-def seconds(work):
-    began = process_time()
-    work()
-    return process_time() - began
-
-
 def measure(run, options, speed, truths):
     """Columns for each count of sources. A gradient is that of one sample, forward run included."""
     torch.set_num_threads(1)
@@ -81,7 +72,7 @@ def measure(run, options, speed, truths):
                     ask(torch.tensor(each, requires_grad=True)).abs().square().sum().backward()
 
             row[count, "gradient ms"] = 1e3 * min(seconds(gradient) for _ in range(2)) / len(given)
-        row[count, "peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+        row[count, "peak MB"] = peak_megabytes()
     return row
 
 
@@ -91,12 +82,8 @@ def main():
     parser.add_argument("--born", default="born")
     runs = parser.parse_args()
     speed = wavecast.sample_speeds(SAMPLES, seed=2026)
-    # A process starts from its parent's peak memory, so this one does no work itself.
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
-    ):
-        truths = pool.submit(prepare, Path(folder), speed).result()
+    with tempfile.TemporaryDirectory() as folder:
+        truths = in_new_process(prepare, Path(folder), speed)
         contenders = {
             "solve, 0.03": (None, {"tolerance": 0.03}),
             "solve, 0.001": (None, {}),
@@ -104,8 +91,8 @@ def main():
             "born, 0.02": (runs.born, {}),
             "hyperneural": (runs.hyperneural or folder, {}),
         }
-        rows = [pool.submit(measure, *each, speed, truths) for each in contenders.values()]
-        table = pd.DataFrame([row.result() for row in rows], list(contenders))
+        rows = [in_new_process(measure, *each, speed, truths) for each in contenders.values()]
+        table = pd.DataFrame(rows, list(contenders))
     table.columns = pd.MultiIndex.from_tuples([(f"{n} sources", key) for n, key in table.columns])
     print(table.to_string(float_format="{:.4g}".format, na_rep="–"))
 
