@@ -6,7 +6,8 @@ def state(*path):
 
 
 def test_a_path_always_names_the_same_stream():
-    assert state(3, "family_1", 7) == state(3, "family_1", 7)
+    """Stored data sets grow from these streams, so no process or release may draw others."""
+    assert state(3, "family_1", 7) == (2328554708, 3835932534, 1542662127, 3167269793)
 
 
 def test_paths_that_look_alike_name_different_streams():

@@ -201,5 +201,6 @@ def test_threads_take_turns_when_memory_holds_only_one_solve(monkeypatch):
 
 
 def test_a_solve_does_not_import_torch():
-    script = "import sys, wavecast; wavecast.solve; assert 'torch' not in sys.modules"
+    call = "wavecast.solve([[2000] * 2] * 2, spacing=100, frequency=15, sources=(50, 10))"
+    script = f"import sys, wavecast; {call}; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
