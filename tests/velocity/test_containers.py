@@ -1,3 +1,5 @@
+import fcntl
+
 import h5py
 import numpy as np
 import pytest
@@ -57,6 +59,21 @@ def test_groups_structs_and_attributes(tmp_path, speed, reads):
 def test_objects_beside_the_model_are_left_alone(tmp_path, speed, reads):
     save_npz(tmp_path / "a", {"a": speed, "about": {"by": "me"}})
     reads(tmp_path / "a", spacing=1)
+
+
+def test_hdf5_whose_end_was_never_filled_in_is_called_truncated(tmp_path, speed, refuses):
+    save_hdf5(path := tmp_path / "a", {"vp": speed})
+    whole = path.read_bytes()
+    for length in range(100, 800, 100):
+        path.write_bytes(whole[:length].ljust(len(whole), b"\0"))
+        refuses(path, "truncated", spacing=1)
+
+
+def test_hdf5_that_a_writer_has_locked_is_not_called_truncated(tmp_path, speed, refuses):
+    save_hdf5(path := tmp_path / "a", {"vp": speed})
+    with path.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        refuses(path, "open for writing in another program", spacing=1)
 
 
 def test_a_truncated_npy_is_called_so(tmp_path, speed, refuses, cut):

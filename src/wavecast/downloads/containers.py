@@ -5,7 +5,6 @@ A MAT file of either version shows its axes in MATLAB's order.
 
 import os
 import struct
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
@@ -16,7 +15,8 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 from scipy.io import loadmat, whosmat
-from scipy.io.matlab import MatReadError
+
+from wavecast.velocity.damage import LOCKED, UNREADABLE
 
 # One entry an axis, of which at most one is a list, and that rising.
 type Selection = tuple[slice | int | list[int], ...]
@@ -26,11 +26,6 @@ MAT_HEADER_BYTES, MAT_TAG_BYTES = 128, 8
 MAT_NUMBERS = {"double": 8, "single": 4} | {
     f"{sign}int{8 * size}": size for sign in ("", "u") for size in (1, 2, 4, 8)
 }
-# What the libraries raise for a file that ends early or is not theirs.
-UNREADABLE = (
-    *(OSError, EOFError, ValueError, IndexError, KeyError, TypeError, RuntimeError),
-    *(zlib.error, MatReadError),
-)
 
 
 class Header(NamedTuple):
@@ -73,7 +68,7 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except BlockingIOError:
-        raise ValueError(f"{path} is open for writing in another program. Close it.") from None
+        raise ValueError(f"{path} {LOCKED}") from None
     except UNREADABLE as error:
         raise DamagedFileError(path, error) from None
 

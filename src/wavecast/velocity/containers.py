@@ -1,7 +1,5 @@
 """npz, MAT, HDF5 and NetCDF: find the speed among their arrays, and the geometry beside it."""
 
-import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,18 +8,13 @@ import h5py
 import numpy as np
 import xarray as xr
 from scipy.io import loadmat
-from scipy.io.matlab import MatReadError
 
+from wavecast.velocity.damage import LOCKED, UNREADABLE
 from wavecast.velocity.formats import first_bytes
 from wavecast.velocity.labelled import from_labelled
 from wavecast.velocity.stored import Stored
 
 SPEED_NAMES = {"vp", "v", "c", "vel", "velocity", "speed", "wavespeed", "wave_speed"}
-# What the libraries raise for a file that ends early or is not theirs.
-UNREADABLE = (
-    *(ValueError, OSError, EOFError, IndexError, KeyError, TypeError),
-    *(zipfile.BadZipFile, zlib.error, MatReadError),
-)
 # The small arrays beside a model that may give its spacing.
 GEOMETRY = {"x", "z", "dx", "dz", "spacing"}
 
@@ -41,6 +34,8 @@ def read_container(path: Path, format: str, variable: str | None = None) -> Stor
             array, beside = reader(path, variable, assumed)
     except _ChoiceError:
         raise
+    except BlockingIOError:
+        raise ValueError(f"it {LOCKED}") from None
     except UNREADABLE as error:
         if "pickle" in str(error):
             raise ValueError("it holds no NumPy array of numbers.") from None
