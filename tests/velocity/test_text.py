@@ -18,6 +18,7 @@ FORMS = {
     "tabs": lambda s: table(s, "\t"),
     "comma and space": lambda s: table(s, ", "),
     "windows": lambda s: "\ufeff" + table(s, end="\r\n"),
+    "dos": lambda s: table(s, end="\r\n") + "\x1a",
     "old mac": lambda s: table(s, end="\r"),
     "no last line end": lambda s: table(s).rstrip(),
     "blank lines": lambda s: "\n" + table(s, end=",\n\n") + ",,,,\n",
@@ -49,6 +50,7 @@ def test_text_as_people_save_it(tmp_path, speed, reads, form):
         (b"1500,1600,1700\n1500,1600,1700\n1500,16", "truncated: line 3"),
         (b"1500,1600\n1500,16", "truncated"),
         (b"1500,1600,17", "truncated"),
+        (b"1500,1600\n1500,1600\nEND", "line 3, column 1 is 'END'"),
         (b"15OO,1600,1700\n1500,1600,1700\n1500,1600,1700\n", "line 1, column 1 is '15OO'"),
         (b"15OO,1600\n1500,1600\n1500,1600\n", "line 1, column 1 is '15OO'"),
         (b"1500,1600,1700\n1500,,1700\n", "line 2, column 2 is empty"),
@@ -64,6 +66,22 @@ def test_text_as_people_save_it(tmp_path, speed, reads, form):
 def test_a_fault_is_located(tmp_path, refuses, content, message):
     (tmp_path / "a.csv").write_bytes(content)
     refuses(tmp_path / "a.csv", message, spacing=1)
+
+
+@pytest.mark.parametrize("form", ["tabs", "decimal commas", "fortran", "quoted thousands"])
+def test_a_last_line_cut_anywhere_is_called_truncated(tmp_path, refuses, form):
+    # No value ends in zero, so that all are of one width.
+    speed = 10 * np.random.default_rng(0).integers(150, 480, (30, 4)) + 1
+    text = FORMS[form](speed).rstrip('"\n')
+    for length in range(text.rindex("\n") + 3, len(text)):
+        (tmp_path / "a.dat").write_text(text[:length])
+        refuses(tmp_path / "a.dat", "truncated", spacing=1)
+
+
+def test_a_short_last_number_is_whole_where_widths_vary(tmp_path):
+    speed = np.linspace(1500, 4000, 126).reshape(9, 14)
+    (tmp_path / "a.dat").write_text(table(speed / 1000, form="{:g}".format).rstrip())
+    np.testing.assert_allclose(read_velocity(tmp_path / "a.dat", spacing=1), speed)
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,14 @@ from wavecast.velocity.stored import Stored
 # A spreadsheet's #N/A or #DIV/0! is a bad value, and hides nothing after it.
 COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|(?<!\S)!|//).*")
 MISSING = re.compile(r"|-+|n/?a|null|none|#.*", re.IGNORECASE)
-# Marks between thousands, the minus sign of typeset text, and the end mark of DOS.
-CLEANING = str.maketrans({"\u00a0": "", "\u202f": "", "'": "", "’": "", "−": "-", "\x1a": ""})
+# Marks between thousands, and the minus sign of typeset text.
+CLEANING = str.maketrans({"\u00a0": "", "\u202f": "", "'": "", "’": "", "−": "-"})
+# So many numbers of one width were written to that width, and did not come to it by chance.
+EVENLY_WRITTEN = 100
 
 
 def read_text(path: Path) -> Stored:
-    text = path.read_text("utf-8-sig", errors="replace")
+    text = path.read_text("utf-8-sig", errors="replace").replace("\x1a", "")  # DOS's end mark
     is_ended = text[-1:].isspace()
     lines = {
         number: kept
@@ -29,6 +31,8 @@ def read_text(path: Path) -> Stored:
         raise ValueError("it holds no numbers.")
     # The end of the table is the furthest from any title.
     separator = _separator(max(list(lines.values())[-2:], key=len))
+    if not is_ended:
+        _check_last_number(list(lines.values()), separator)
     assumed: list[str] = []
     titles: dict[int, list[str]] = {}
     rows: dict[int, NDArray[np.float64]] = {}
@@ -93,6 +97,17 @@ def _number(field: str) -> float | None:
         return float(field.replace(",", ""))
     except ValueError:
         return None
+
+
+def _check_last_number(lines: list[str], separator: str | None) -> None:
+    """Refuse one that stops short, like 1.5e+, or like 2.3 where all before are like 2.326."""
+    tail = lines[-EVENLY_WRITTEN:]
+    *others, last = (field.strip() for line in tail for field in _fields(line, separator))
+    widths = {len(field) for field in others}
+    is_narrow = len(others) >= EVENLY_WRITTEN and len(last) < min(widths) == max(widths)
+    is_begun = _number(last) is None and any(_number(last + end) is not None for end in ("0", "00"))
+    if is_narrow or is_begun:
+        raise ValueError(f"it is truncated: it ends in the middle of a number, {last!r}.")
 
 
 def _is_title(fields: list[str]) -> bool:
