@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -28,12 +30,28 @@ def test_the_result_can_be_solved_and_says_what_was_assumed(saved, speed, capsys
     assert capsys.readouterr().err == ""
 
 
+def test_reading_a_model_and_checking_it_do_not_wait_for_dask(saved, speed):
+    script = (
+        "import sys, wavecast; model = wavecast.read_velocity(sys.argv[1], spacing=10);"
+        "wavecast.survey.checked_origin(model, (10, 10)); wavecast.survey.checked_speed(model);"
+        "sys.exit('dask.array' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, saved(speed)], check=True)
+
+
 def test_feet_are_read_only_when_named(saved, speed, reads, refuses):
     for units, factor in (("ft/s", 0.3048), ("kft/s", 304.8)):
         refuses(saved(speed / factor), "Give units", spacing=1)
         reads(saved(speed / factor), spacing=1, units=units)
     refuses(saved(1000 / speed), "Give units", spacing=1)  # slowness
-    refuses(saved(speed), "faster than any solid", spacing=1, units="km/s")
+
+
+def test_wrong_units_are_told_from_wrong_values(saved, speed, refuses):
+    refuses(saved(speed), "faster than any solid.*give units m/s", spacing=1, units="km/s")
+    refuses(saved(speed / 1000), "as m/s.*slower than.*give units km/s", spacing=1, units="m/s")
+    speed[2, 3] = 5
+    for values in (speed, speed / 1000):
+        refuses(saved(values), r"1 of its 35 values are slower.*\[2, 3\]. Correct", spacing=1)
 
 
 def test_zeros_are_water_only_on_request(saved, speed, reads, refuses):

@@ -37,11 +37,14 @@ class VelocityModel:
         return {axis: first + step * np.arange(nodes) for axis, first, step, nodes in parts}
 
     def labelled(self) -> "xr.DataArray":
-        import xarray as xr  # slow to import, and the commands seldom need it
+        # Slow to import, and the commands seldom need them.
+        import pandas as pd
+        import xarray as xr
 
+        # Handed a bare array, xarray also imports dask to ask whether it is dask's: 0.25 s more.
         return xr.DataArray(
-            self.speed,
-            {axis: (axis, nodes, {"units": "m"}) for axis, nodes in self.axes.items()},
+            xr.Variable(("z", "x"), self.speed, fastpath=True),
+            {axis: (axis, pd.Index(nodes), {"units": "m"}) for axis, nodes in self.axes.items()},
             ("z", "x"),
             "speed",
             {"long_name": "wave speed", "units": "m/s", "spacing": self.spacing} | self.about,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.survey import checked_speed
+from wavecast.survey import FASTEST_SPEED, SLOWEST_SPEED, checked_speed
 from wavecast.velocity.axes import METRES
 from wavecast.velocity.stored import Stored
 
@@ -33,28 +33,35 @@ def speeds_of(stored: Stored, units: str | None, water_speed: float | None) -> N
     if water.all():
         raise ValueError("all its values are zero.")
     if water.any() and water_speed is None:
-        row, column = np.unravel_index(water.argmax(), water.shape)
-        raise ValueError(
-            f"{water.sum():,} of its {water.size:,} values are zero, the first at [{row}, "
-            f"{column}]. If zeros stand for water, give `water_speed`, such as 1500."
-        )
-    if units is None:
-        units = stored.units or _by_magnitude(float(speed.max()), stored.assumed)
+        fault = _counted(water, "zero")
+        raise ValueError(f"{fault}. If zeros stand for water, give `water_speed`, such as 1500.")
+    fastest = float(speed.max())
+    likely = next((key for key, (low, top) in FASTEST_VALUES.items() if low <= fastest <= top), "")
+    if not (units := units or stored.units):
+        if not likely:
+            raise ValueError(
+                f"its values reach {fastest:g}, which does not tell their units. {ADVICE}"
+            )
+        units = likely
+        stored.assumed.append(f"values up to {fastest:g} are in {units}")
     if (factor := metres_per_second(units)) is None:
         raise ValueError(f"its values are said to be in {units!r}, which is no speed. {ADVICE}")
     speed *= factor
     if water.any():
         speed[water] = water_speed
         stored.assumed.append(f"{water.sum():,} zeros are water at {water_speed:g} m/s")
-    try:
-        return checked_speed(speed)
-    except ValueError as error:
-        raise ValueError(f"with its values in {units}, {error} Check `units`.") from None
+    if speed.min() < SLOWEST_SPEED:
+        fault = _counted(speed < SLOWEST_SPEED, "slower than any rock, water or air")
+    elif speed.max() > FASTEST_SPEED:
+        fault = _counted(speed > FASTEST_SPEED, "faster than any solid")
+    else:
+        return speed
+    advice = "Correct them, or check `units`."
+    if likely and metres_per_second(likely) != factor:
+        advice = f"Values up to {fastest:g} look like {likely}: give `units` {likely}."
+    raise ValueError(f"read as {units}, {fault}. {advice}")
 
 
-def _by_magnitude(fastest: float, assumed: list[str]) -> str:
-    for units, (low, high) in FASTEST_VALUES.items():
-        if low <= fastest <= high:
-            assumed.append(f"values up to {fastest:g} are in {units}")
-            return units
-    raise ValueError(f"its values reach {fastest:g}, which does not tell their units. {ADVICE}")
+def _counted(bad: NDArray[np.bool_], fault: str) -> str:
+    row, column = np.unravel_index(bad.argmax(), bad.shape)
+    return f"{bad.sum():,} of its {bad.size:,} values are {fault}, the first at [{row}, {column}]"
