@@ -83,15 +83,23 @@ def embedding_for(
     shape: Sequence[int], lengths: Sequence[float], smoothness: float, convention: str
 ) -> Embedding:
     """The embedding that `sample_speeds` draws from, or a ValueError if there is none."""
-    nz, nx = _checked_shape(shape)
+    shape = _checked_shape(shape)
+    cells = lengths_in_cells(shape, lengths, convention)
+    return embed(shape, cells, checked_positive(smoothness, "smoothness"))
+
+
+def lengths_in_cells(
+    shape: Sequence[int], lengths: Sequence[float], convention: str
+) -> tuple[float, float]:
+    """Along (z, x), as `Matern.of` takes them."""
     along_x, along_z = (
         checked_positive(length, "each of lengths") for length in _pair(lengths, "lengths", "x, z")
     )
     if not isinstance(convention, str) or convention not in LENGTH_FACTORS:
         raise ValueError(f"convention must be one of {[*LENGTH_FACTORS]}, but is {convention!r}.")
-    factor = LENGTH_FACTORS[convention]
+    (nz, nx), factor = shape, LENGTH_FACTORS[convention]
     cells = np.clip([factor * along_z * (nz - 1), factor * along_x * (nx - 1)], *CELL_LIMITS)
-    return embed((nz, nx), tuple(cells.tolist()), checked_positive(smoothness, "smoothness"))
+    return tuple(cells.tolist())
 
 
 def _stretch(field: NDArray[np.float32], low: np.float32, high: np.float32) -> None:

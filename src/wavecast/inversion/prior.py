@@ -8,9 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from wavecast.fields import sample_speeds
 from wavecast.fields.matern import Matern, mix, spectra
-from wavecast.fields.speeds import LENGTH_FACTORS
+from wavecast.fields.speeds import lengths_in_cells, sample_speeds
 from wavecast.survey import SLOWEST_SPEED
 
 # Estimates may pass the ends of the prior's range by these factors, so that both can be reached.
@@ -40,7 +39,7 @@ class Prior:
         speed_range: Sequence[float],
         convention: str = "published",
     ) -> None:
-        self.shape = nz, nx = start.shape
+        self.shape = start.shape
         law: dict[str, Any] = {
             "lengths": lengths,
             "smoothness": smoothness,
@@ -70,9 +69,7 @@ class Prior:
         self._middle, self._half = (low + high) / 2, (high - low) / 2
         self._offset = torch.tensor((start - self._middle) / self._half).float().atanh()
 
-        self.cells = cells = (
-            LENGTH_FACTORS[convention] * np.array(lengths[::-1]) * (np.array(self.shape) - 1)
-        )
+        self.cells = cells = lengths_in_cells(self.shape, lengths, convention)
         matern = Matern.of(smoothness, *cells)
         (self._along_z, z), (self._along_x, x) = (
             _waves(*axis)
