@@ -7,7 +7,7 @@ from wavecast.equations.darcy import solve_darcy
 from wavecast.equations.grids import centres
 
 
-@pytest.mark.parametrize(("boundary", "order", "bound"), [("wall", 2, 1e-4), ("ghost", 1, 3e-2)])
+@pytest.mark.parametrize(("boundary", "order", "bound"), [("wall", 2, 2e-4), ("ghost", 1, 6e-2)])
 def test_manufactured_solution(boundary, order, bound, relative, orders):
     def error(cells):
         x, y, pi = centres(cells)[:, None], centres(cells), np.pi
@@ -19,7 +19,7 @@ def test_manufactured_solution(boundary, order, bound, relative, orders):
 
     errors = [error(cells) for cells in (32, 64, 128)]
     assert orders(errors) == pytest.approx(order, abs=0.1)
-    assert errors[-1] < 2 * bound
+    assert errors[-1] < bound
 
 
 @pytest.mark.parametrize("time", [0.01, 0.2, 1.75])
