@@ -9,7 +9,7 @@ import numpy as np
 
 from wavecast.datasets.format import SAMPLE, Coordinate
 from wavecast.datasets.reading import Store
-from wavecast.datasets.writing import SampleWriter, new_store
+from wavecast.datasets.writing import new_store
 
 
 def assemble(path: Path, columns: Sequence[Sequence[Store]], settings: Mapping[str, Any]) -> None:
@@ -18,7 +18,7 @@ def assemble(path: Path, columns: Sequence[Sequence[Store]], settings: Mapping[s
     A column's shards hold the same variables for consecutive samples. The columns hold different
     variables for the same samples. Where their coordinates differ, the last column's are kept.
     """
-    samples = np.arange(columns[0][0].samples[0], columns[0][-1].samples[-1] + 1)
+    samples = range(columns[0][0].samples[0], columns[0][-1].samples[-1] + 1)
     variables, shards_of = {}, {}
     coordinates: dict[str, Coordinate] = {}
     for shards in columns:
@@ -30,26 +30,18 @@ def assemble(path: Path, columns: Sequence[Sequence[Store]], settings: Mapping[s
         coordinates |= shards[0].coordinates
         for name, array in shards[0].items():
             variables[name], shards_of[name] = array.variable, shards
-    coordinates[SAMPLE] = coordinates[SAMPLE]._replace(values=samples)
+    coordinates[SAMPLE] = coordinates[SAMPLE]._replace(values=np.array(samples))
 
-    def copy_file(name: str, start: int) -> None:
-        _copy(shards_of[name], name, writers[name], start, first_sample=samples[0])
+    def copy_file(name: str, rows: slice) -> None:
+        held = ((shard, shard.rows_of(samples[rows])) for shard in shards_of[name])
+        writers[name][rows] = np.concatenate([shard[name][own] for shard, own in held if own])
 
     with new_store(path, variables, coordinates, settings) as writers:
         # A task reads and writes one whole file and returns nothing. So no two threads share a
         # file, and memory is bounded whatever order dask chooses.
         tasks = [
-            dask.delayed(copy_file)(name, start)
+            dask.delayed(copy_file)(name, rows)
             for name, writer in writers.items()
-            for start in range(0, len(samples), writer.samples_per_file)
+            for rows in writer.files()
         ]
         dask.compute(*tasks, scheduler="threads")
-
-
-def _copy(
-    shards: Sequence[Store], name: str, writer: SampleWriter, start: int, first_sample: int
-) -> None:
-    stop = start + writer.samples_per_file
-    wanted = range(first_sample + start, first_sample + stop)
-    pieces = [shard[name][rows] for shard in shards if (rows := shard.rows_of(wanted))]
-    writer[start:stop] = np.concatenate(pieces)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from wavecast.datasets.reading import CheckedArray
 from wavecast.seeds import seed_sequence
 
+# In the order of dealing. Not the config's, or an edit to that module would repeat every trial.
 SPLITS = ("train", "validation", "test")
 
 
@@ -17,6 +18,12 @@ def random_split(sizes: Mapping[str, int], seed: int) -> dict[str, NDArray[np.in
     ends = np.cumsum([sizes[split] for split in SPLITS])
     order = np.random.default_rng(seed_sequence(seed, "split")).permutation(ends[-1])
     return dict(zip(SPLITS, map(np.sort, np.split(order, ends[:-1])), strict=True))
+
+
+def split_pool(
+    pool: CheckedArray, sizes: Mapping[str, int], seed: int
+) -> dict[str, "Trajectories"]:
+    return {name: Trajectories(pool, rows) for name, rows in random_split(sizes, seed).items()}
 
 
 class Trajectories:

@@ -70,9 +70,12 @@ class CheckedArray:
 
 
 class Store(Mapping[str, CheckedArray]):
-    """A data set's variables by name, with its `coordinates` and the `settings` that made it."""
+    """A data set's variables by name, with its `coordinates` and the `settings` that made it.
 
-    def __init__(self, path: str | os.PathLike[str]):
+    Given `made_with`, it refuses other settings: Snakemake may have lost its own record of them.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], made_with: Mapping[str, Any] | None = None):
         self.path = Path(path)
         if not self.path.is_dir():
             raise FileNotFoundError(f"There is no data set at {self.path}.")
@@ -99,6 +102,12 @@ class Store(Mapping[str, CheckedArray]):
                 f"{self.path} has format version {version}, but this wavecast reads version "
                 f"{FORMAT_VERSION}. Upgrade wavecast."
             )
+        wanted = made_with or {}
+        if changed := [key for key in wanted if self.settings.get(key) != wanted[key]]:
+            raise ValueError(
+                f"{self.path} is out of date: it was made with other {' and '.join(changed)}. "
+                "Run the workflow again with --forceall, or delete the data that is out of date."
+            )
 
     def _open(self, group: Any) -> None:
         arrays = dict(sorted(group.arrays()))
@@ -112,14 +121,6 @@ class Store(Mapping[str, CheckedArray]):
             for name, array in arrays.items()
         }
         self.samples = self.coordinates[SAMPLE].values
-
-    def require(self, settings: Mapping[str, Any]) -> None:
-        """Refuse a store made otherwise, as when Snakemake has lost its record of settings."""
-        if changed := [key for key, value in settings.items() if self.settings.get(key) != value]:
-            raise ValueError(
-                f"{self.path} is out of date: it was made with other {' and '.join(changed)}. "
-                "Run the workflow again with --forceall, or delete the data that is out of date."
-            )
 
     def rows_of(self, samples: range) -> slice | None:
         """Where this store keeps those of `samples` that it has, if it has any."""

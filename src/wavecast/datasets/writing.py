@@ -29,13 +29,13 @@ CHUNKS_PER_FILE = 16
 class SampleWriter:
     """Takes `writer[start:stop] = samples`, and notes their checksums.
 
-    Threads may write at once if each block starts at a multiple of `samples_per_file`.
+    Threads may write at once if each takes whole `files()`.
     """
 
     def __init__(self, group: zarr.Group, name: str, variable: Variable, shape: tuple[int, ...]):
         sample_bytes = math.prod(shape[1:]) * np.dtype(variable.dtype).itemsize
         per_chunk = min(shape[0], max(1, CHUNK_BYTES // sample_bytes))
-        self.samples_per_file = per_chunk * min(CHUNKS_PER_FILE, math.ceil(shape[0] / per_chunk))
+        self._per_file = per_chunk * min(CHUNKS_PER_FILE, math.ceil(shape[0] / per_chunk))
         self.shape = shape
         self.checksums = np.zeros(shape[0], np.uint32)
         self.written = np.zeros(shape[0], bool)
@@ -43,11 +43,15 @@ class SampleWriter:
             name,
             shape=shape,
             chunks=(per_chunk, *shape[1:]),
-            shards=(self.samples_per_file, *shape[1:]),
+            shards=(self._per_file, *shape[1:]),
             dimension_names=(SAMPLE, *variable.dimensions),
             attributes=variable.attrs,
             **encoding(variable.dtype),
         )
+
+    def files(self) -> list[slice]:
+        """The rows of each file."""
+        return [slice(row, row + self._per_file) for row in range(0, self.shape[0], self._per_file)]
 
     def __setitem__(self, key: slice | tuple[slice, ...], samples: ArrayLike) -> None:
         rows = key[0] if isinstance(key, tuple) else key

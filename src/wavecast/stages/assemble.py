@@ -10,10 +10,7 @@ from wavecast.datasets.reading import Store
 def run(
     settings: dict[str, Any], *, speeds: list[Path], wavefields: list[Path], dataset: Path
 ) -> None:
-    speed_shards, wavefield_shards = list(map(Store, speeds)), list(map(Store, wavefields))
-    for shard in speed_shards:
-        shard.require(settings["solve"]["speeds"])
-    for shard in wavefield_shards:
-        shard.require(settings["solve"])
+    speed_shards = [Store(path, settings["solve"]["speeds"]) for path in speeds]
+    wavefield_shards = [Store(path, settings["solve"]) for path in wavefields]
     # The wavefields come last, so their coordinates in metres replace the speeds' fractions.
     assemble(dataset, [speed_shards, wavefield_shards], settings)

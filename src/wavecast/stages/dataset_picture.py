@@ -11,8 +11,7 @@ SHOWN = 2
 
 
 def run(settings: dict[str, Any], *, dataset: Path, files: list[Path]) -> None:
-    store = Store(dataset)
-    store.require(settings["data"])
+    store = Store(dataset, settings["data"])
     survey, pressure = settings["data"]["solve"]["survey"], store["pressure"][:SHOWN]
     on_a_line = "receivers" in survey
     pressure = pressure[:, :, 0] if on_a_line else pressure[:, 0]

@@ -58,7 +58,6 @@ def _fields(
     path: Path, made_with: dict[str, Any], settings: dict[str, Any], most: int
 ) -> tuple[Array, Array]:
     """The first speeds as the networks get them, and their pressures as rows."""
-    store = Store(path)
-    store.require(made_with)
+    store = Store(path, made_with)
     examples = read_all(task_of(store, settings), store, ["speed"], torch.device("cpu"), most)
     return examples.inputs["speed"].numpy(), as_vectors(examples.targets.numpy())

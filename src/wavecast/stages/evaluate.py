@@ -24,8 +24,7 @@ def run(
     examples: Path,
     device: str,
 ) -> None:
-    store = Store(dataset)
-    store.require(settings["data"])
+    store = Store(dataset, settings["data"])
     require_current(weights, settings["trained_with"])
     tables = []
     arrays: dict[str, Any] = {name: array[:EXAMPLES] for name, array in store.items()}

@@ -55,8 +55,7 @@ def run(
         if (epochs := kept_epoch(record)) < 2:
             raise NoPlane(f"A plane needs at least 2 epochs, and this model had {epochs}.")
         snapshots, exact = whole_trajectory(weights.parent, replay)
-        store = Store(training)
-        store.require(trained_with["data"]["train"])
+        store = Store(training, trained_with["data"]["train"])
         examples = read_all(task, store, model.inputs, chosen, settings["samples"])
         done, total = count(1), 2 * (settings["grid"]["points"] ** 2 + len(snapshots))
 

@@ -22,8 +22,7 @@ from wavecast.training.steps import model_outputs
 
 
 def run(settings: dict[str, Any], *, training: Path, weights: list[Path], record: Path) -> None:
-    store = Store(training)
-    store.require(settings["data"])
+    store = Store(training, settings["data"])
     require_current(weights, settings["trained_with"])
     runs = []
     for file, columns in zip(weights, settings["runs"], strict=True):

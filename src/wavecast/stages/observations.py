@@ -8,8 +8,7 @@ from wavecast.inversion.observations import Observations, stored_geometry
 
 
 def run(settings: dict[str, Any], *, speeds: Path, surveys: list[Path]) -> None:
-    store, survey = Store(speeds), settings["survey"]
-    store.require(settings["speeds"])
+    store, survey = Store(speeds, settings["speeds"]), settings["survey"]
     for sample, (speed, path) in enumerate(zip(store["speed"][:], surveys, strict=True)):
         Observations.simulate(
             speed,

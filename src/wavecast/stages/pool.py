@@ -8,7 +8,4 @@ from wavecast.datasets.reading import Store
 
 
 def run(settings: dict[str, Any], *, shards: list[Path], pool: Path) -> None:
-    stores = list(map(Store, shards))
-    for store in stores:
-        store.require(settings["shards"])
-    assemble(pool, [stores], settings)
+    assemble(pool, [[Store(path, settings["shards"]) for path in shards]], settings)

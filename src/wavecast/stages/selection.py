@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wavecast.datasets.pairs import Trajectories
+from wavecast.datasets.pairs import Trajectories, split_pool
 from wavecast.datasets.reading import Store
 from wavecast.evaluation import evaluate, rollout_errors
 from wavecast.files import atomic_path
-from wavecast.stages.splits import open_splits
 from wavecast.stages.weights import current_record
 
 EXAMPLES = 4
@@ -29,14 +28,15 @@ def run(
     examples: Path,
     device: str,
 ) -> None:
-    splits, trials = open_splits(pool, settings, settings["seed"]), settings["trials"]
+    store, trials = Store(pool, settings["data"]), settings["trials"]
+    splits = split_pool(store["field"], settings["sizes"], settings["seed"])
     outcomes = pd.DataFrame(
         trial["columns"] | current_record(file, trial["trained_with"], "trial")["outcome"]
         for trial, file in zip(trials, weights, strict=True)
     ).astype({"validation_loss": float})
     best = best_trials(outcomes)
     outcomes["chosen"] = outcomes.index.isin(best) & outcomes["validation_loss"].notna()
-    scored, rolled, arrays = [], [], _test_examples(pool, splits["test"])
+    scored, rolled, arrays = [], [], _test_examples(store, splits["test"])
     for index in best:
         columns, file = trials[index]["columns"], weights[index]
         name = f"{columns['variant'] or columns['model']}/{columns['depth']}"
@@ -67,8 +67,7 @@ def best_trials(outcomes: pd.DataFrame) -> list[int]:
     return sorted(losses.groupby([outcomes[column] for column in SETUP]).idxmin())
 
 
-def _test_examples(pool: Path, test: Trajectories) -> dict[str, Any]:
-    store = Store(pool)
+def _test_examples(store: Store, test: Trajectories) -> dict[str, Any]:
     frames, *axes = store["field"].variable.dimensions
     return {
         **{name: array[:EXAMPLES] for name, array in test.pairs().items()},

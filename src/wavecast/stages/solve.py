@@ -15,7 +15,7 @@ from wavecast.datasets.reading import Store
 from wavecast.datasets.shards import overlapping_shards
 from wavecast.datasets.writing import new_store
 from wavecast.solvers import solve
-from wavecast.stages.axes import metres, sample_axis
+from wavecast.stages.axes import metres, sample_axis, speed_axes
 
 PRESSURE = Variable(
     ("source", "receiver_z", "receiver_x"),
@@ -26,17 +26,14 @@ PRESSURE = Variable(
 
 def run(settings: dict[str, Any], *, speeds: Path, shard: Path) -> None:
     began = time.perf_counter()
-    samples, speed_store = range(*settings["samples"]), Store(speeds)
-    speed_store.require(settings["speeds"])
-    speed = speed_store["speed"]
+    samples, speed = range(*settings["samples"]), Store(speeds, settings["speeds"])["speed"]
     coordinates = _coordinates(settings["survey"], samples, speed.shape[1:])
     earlier = overlapping_shards(shard)
     donors = list(_donors(earlier, settings))
     solved = 0
     with new_store(shard, {"pressure": PRESSURE}, coordinates, settings) as writers:
         writer = writers["pressure"]
-        for row in range(0, len(samples), writer.samples_per_file):
-            rows = slice(row, row + writer.samples_per_file)
+        for rows in writer.files():
             block = np.empty((len(samples[rows]), *writer.shape[1:]), PRESSURE.dtype)
             missing = ~_copy_known(block, samples[rows], donors)
             if missing.any():
@@ -55,13 +52,11 @@ def run(settings: dict[str, Any], *, speeds: Path, shard: Path) -> None:
 def _coordinates(
     survey: dict[str, Any], samples: range, speed_shape: tuple[int, ...]
 ) -> dict[str, Coordinate]:
-    width, depth = survey["extent"]
     source_x, source_z = np.transpose(survey["sources"])
     receiver_x, receiver_z = receiver_axes(survey)
     return {
         SAMPLE: sample_axis(samples),
-        "z": metres(np.linspace(0, depth, speed_shape[0])),
-        "x": metres(np.linspace(0, width, speed_shape[1])),
+        **speed_axes(speed_shape, survey["extent"]),
         "source": Coordinate(np.arange(len(source_x)), {}),
         "source_x": metres(source_x, "source"),
         "source_z": metres(source_z, "source"),

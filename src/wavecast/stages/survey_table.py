@@ -27,8 +27,7 @@ def run(
     weights: list[Path],
     files: list[Path],
 ) -> None:
-    store = Store(dataset)
-    store.require(settings["data"])
+    store = Store(dataset, settings["data"])
     require_current(weights, settings["trained_with"])
     ignore_doubts()  # The true errors are measured here.
     made_with, speed = store.settings["solve"], store["speed"][: settings["samples"]]

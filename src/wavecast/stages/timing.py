@@ -34,8 +34,7 @@ def run(
     ignore_doubts()  # The true errors are measured here.
     speeds: dict[str, list[NDArray[np.float32]]] = {}
     for path, part in zip(datasets, settings["parts"], strict=True):
-        store = Store(path)
-        store.require(part["data"])
+        store = Store(path, part["data"])
         speeds.setdefault(part["group"], []).append(store["speed"][: part["samples"]])
     job = _job(store)
     solver: Callable[..., NDArray[Any]] = partial(solve, **job, threads=1)

@@ -38,14 +38,14 @@ def train_as_set(
     **options: Any,
 ) -> None:
     """`start` holds the weights of the study's run that this one starts from, if there is one."""
-    stores = {"train": Store(training), "validation": Store(validation)}
-    for part, store in stores.items():
-        store.require(settings["data"][part])
-    data = {"training": stores["train"], "validation": stores["validation"]}
+    data = {
+        "training": Store(training, settings["data"]["train"]),
+        "validation": Store(validation, settings["data"]["validation"]),
+    }
     options["start_from"] = (
         _current_start(settings["start"], start) if "start" in settings else None
     )
-    train_on(folder, settings, task=task_of(stores["train"], settings), **data, **options)
+    train_on(folder, settings, task=task_of(data["training"], settings), **data, **options)
 
 
 def _current_start(wanted: dict[str, Any], start: Sequence[Path]) -> Path:

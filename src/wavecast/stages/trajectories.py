@@ -30,6 +30,5 @@ def store_trajectories(
     }
     variable = Variable(("frame", *axes), np.float32, {})
     with new_store(shard, {"field": variable}, coordinates, settings) as writers:
-        step = writers["field"].samples_per_file
-        for row in range(0, len(samples), step):
-            writers["field"][row : row + step] = read(samples[row : row + step])
+        for rows in writers["field"].files():
+            writers["field"][rows] = read(samples[rows])

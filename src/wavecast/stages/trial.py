@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from wavecast.stages.splits import open_splits
+from wavecast.datasets.pairs import split_pool
+from wavecast.datasets.reading import Store
 from wavecast.stages.train import train_on
 from wavecast.training.field_task import FieldTask
 
 
 def run(settings: dict[str, Any], *, pool: Path, weights: Path, history: Path, device: str) -> None:
-    splits = open_splits(pool, settings, settings["recipe"]["seed"])
+    store = Store(pool, settings["data"])
+    splits = split_pool(store["field"], settings["sizes"], settings["recipe"]["seed"])
     train_on(
         weights.parent,
         settings,

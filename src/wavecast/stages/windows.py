@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.stages.sized_speeds import write_speeds
+from wavecast.stages.speed_shards import write_speeds
 from wavecast.velocity import read_velocity
 from wavecast.velocity.windows import Windows, places
 
 
 def run(settings: dict[str, Any], *, shard: Path) -> None:
-    law = settings["law"]
+    samples, law = range(*settings["samples"]), settings["law"]
     models = [_windows(law["extent"], **each) for each in settings["files"]]
-    chosen = places(models, range(*settings["samples"]), law["seed"], law["stream"], law["mirror"])
+    chosen = places(models, samples, law["seed"], law["stream"], law["mirror"])
     files, columns, rows, mirrored = np.array(chosen).T
     x, z = (np.array([columns, rows]).T * [models[file].spacing for file in files]).T
 
-    def draw(samples: slice) -> NDArray[np.float32]:
-        own = np.arange(len(chosen))[samples]
+    def draw(some: range) -> NDArray[np.float32]:
+        own = np.array(some) - samples.start
         speeds = np.empty((len(own), *law["shape"]), np.float32)
         for file in np.unique(files[own]):
             of_file = files[own] == file
