@@ -356,6 +356,13 @@ def test_no_epochs_save_the_model_that_training_starts_from(tmp_path, monkeypatc
     torch.testing.assert_close(saved, initial, rtol=0, atol=0)
 
 
+def test_a_run_is_written_where_load_looks_for_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    run("~/mine", {"epochs": 0})
+    assert wavecast.load("~/mine").task == TASK
+
+
 def test_a_cap_reads_only_the_first_samples(tmp_path, unbroken):
     longer = {"training": samples(30, seed=0), "validation": samples(9, seed=1)}
     longer["training"]["speed"][23:] = longer["validation"]["speed"][6:] = np.nan

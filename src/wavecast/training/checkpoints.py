@@ -60,13 +60,12 @@ class Checkpoint:
             self.whole_epoch = groups["model"]
         if is_best:
             self.best = groups["model"]
-        # The file may not hold one tensor twice.
-        groups["best"] = {name: tensor.clone() for name, tensor in self.best.items()}
-        return State(groups, deepcopy(position))
+        return State(groups | {"best": self.best}, deepcopy(position))
 
     def save(self, state: State) -> None:
+        # The best weights may be the latest too, and a file may not hold one tensor twice.
         tensors = {
-            f"{group}/{name}": tensor
+            f"{group}/{name}": tensor.clone() if group == "best" else tensor
             for group, members in state.groups.items()
             for name, tensor in members.items()
         }

@@ -11,6 +11,7 @@ from torch import Tensor
 from wavecast import metrics
 from wavecast.arguments import checked_whole
 from wavecast.models.registry import field_settings
+from wavecast.training.inputs import require_shapes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,12 +32,7 @@ class FieldTask:
     def examples(
         self, block: Mapping[str, NDArray[Any]], names: Collection[str] | None = None
     ) -> tuple[dict[str, Tensor], Tensor]:
-        for name in self.variables:
-            if block[name].shape[1:] != self.shape:
-                raise ValueError(
-                    f"Each sample of {name} has shape {block[name].shape[1:]}, but the task is "
-                    f"for {self.shape}. Use a data set on the model's grid."
-                )
+        require_shapes(block, field=self.shape, target=self.shape)
         field, target = (torch.tensor(block[name]).float()[:, None] for name in self.variables)
         return {"field": field}, target
 

@@ -1,15 +1,26 @@
-"""The forms in which a model can be given the wave speed."""
+"""From stored samples to a model's inputs: their shapes, and the forms of the wave speed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from wavecast import grid
 
 # On the networks' grid; as it is given; and the first of those, interpolated back.
 SPEED_INPUTS = ("speed", "full_speed", "restored_speed")
+
+
+def require_shapes(block: Mapping[str, NDArray[Any]], **shapes: tuple[int, ...]) -> None:
+    for name, shape in shapes.items():
+        if block[name].shape[1:] != shape:
+            raise ValueError(
+                f"Each sample of {name} has shape {block[name].shape[1:]}, but the task is "
+                f"for {shape}. Use a data set with the shapes that the model is trained on."
+            )
 
 
 def speed_inputs(

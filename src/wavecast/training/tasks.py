@@ -15,7 +15,7 @@ from wavecast.models.operator import as_channels
 from wavecast.models.registry import task_settings
 from wavecast.survey import checked_positions, checked_positive, checked_sources
 from wavecast.training.field_task import FieldTask
-from wavecast.training.inputs import SPEED_INPUTS, speed_inputs
+from wavecast.training.inputs import SPEED_INPUTS, require_shapes, speed_inputs
 
 type Points = tuple[tuple[float, float], ...]  # rows of (x, z) in m
 
@@ -115,13 +115,8 @@ class WavefieldTask:
     def examples(
         self, block: Mapping[str, NDArray[Any]], names: Collection[str] | None = None
     ) -> tuple[dict[str, Tensor], Tensor]:
-        shapes = {"speed": self.speed_shape, "pressure": (len(self.sources), *self.receiver_shape)}
-        for name, shape in shapes.items():
-            if block[name].shape[1:] != shape:
-                raise ValueError(
-                    f"Each sample of {name} has shape {block[name].shape[1:]}, but the task is "
-                    f"for {shape}. Use a data set with the model's grids and sources."
-                )
+        recorded = (len(self.sources), *self.receiver_shape)
+        require_shapes(block, speed=self.speed_shape, pressure=recorded)
         pressure = torch.tensor(block["pressure"], dtype=torch.cfloat)
         targets = as_channels(pressure, real_part=self.real_part).contiguous()
         return self.inputs(torch.tensor(block["speed"]), names), targets

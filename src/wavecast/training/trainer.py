@@ -82,7 +82,7 @@ def train(
     Raises:
         Diverged: If the loss is not finite. The last good checkpoint stays.
     """
-    run, chosen = Path(run), choose_device(device)
+    run, chosen = Path(run).expanduser(), choose_device(device)
     settings = model_settings(model, **{**(settings or {}), **task.model_settings(model)})
     count = sample_count(task, training, recipe.max_training_samples)
     held_out = sample_count(task, validation, recipe.max_validation_samples)
