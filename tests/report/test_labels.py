@@ -54,3 +54,8 @@ def test_a_hyphenated_variant_drops_its_model_if_that_is_safe(sample_errors, var
 def test_a_users_own_network_goes_by_its_entry(sample_errors):
     runs = pd.concat([sample_errors(["my_net:Net"], variant=name) for name in ("wide", "deep")])
     assert list(labelled(runs)["label"].cat.categories) == ["wide", "deep"]
+
+
+def test_a_users_network_named_like_one_of_ours_is_not_pooled_with_it(sample_errors):
+    runs = pd.concat([sample_errors(["fno"]), sample_errors(["my_net:Net"], variant="FNO")])
+    assert list(labelled(runs)["label"].cat.categories) == ["FNO", "FNO (my_net:Net)"]

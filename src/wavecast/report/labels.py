@@ -26,11 +26,12 @@ GEOLOGY_LABELS = {
 }
 # All the families, taken together. No family can have this name.
 FAMILIES = "All families"
+_MODEL_LABELS = MODEL_LABELS | FIELD_MODEL_LABELS
 _QUALIFIERS = {"variant": "{}", "dataset": "{}", "depth": "depth {}", "learning_rate": "lr {}"}
 
 
 def model_label(model: str) -> str:
-    return (MODEL_LABELS | FIELD_MODEL_LABELS).get(model, model)
+    return _MODEL_LABELS.get(model, model)
 
 
 def counted(count: int, noun: str) -> str:
@@ -95,8 +96,11 @@ def _labelled_setups(model: str, setups: pd.DataFrame) -> pd.DataFrame:
         given = [column for column in telling if pd.notna(setup[column]) and setup[column] != ""]
         detail = ", ".join(_QUALIFIERS[column].format(setup[column]) for column in given)
         detail = detail.removeprefix(f"{model}-") if all_prefixed else detail
+        # Runs that share a label are pooled, so an entry named "FNO" must not pass for ours.
+        if is_guest(model) and detail in _MODEL_LABELS.values():
+            labels.append(f"{detail} ({model})")
         # A user's own network goes by its entry, as does a variant that names its model already.
-        if (detail and is_guest(model)) or detail.startswith(f"{model_label(model)}_"):
+        elif (detail and is_guest(model)) or detail.startswith(f"{model_label(model)}_"):
             labels.append(detail)
         else:
             labels.append(f"{model_label(model)} ({detail})" if detail else model_label(model))
