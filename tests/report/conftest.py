@@ -3,9 +3,42 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from wavecast.report.costs import cost_of_models
 from wavecast.report.errors import mean_errors
+
+
+class Drawn(dict):
+    """The figures saved, by their files' stems. The properties are those of the last."""
+
+    @property
+    def figure(self):
+        return [*self.values()][-1]
+
+    @property
+    def texts(self):
+        return {text.get_text() for text in self.figure.findobj(Text)}
+
+    @property
+    def images(self):
+        return [image for axes in self.figure.axes for image in axes.images]
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Figures are laid out and kept, and their files left empty."""
+    figures = Drawn()
+
+    def keep(figure, path, **options):
+        if figures.get(path.stem) is not figure:
+            figure.draw_without_rendering()
+        figures[path.stem] = figure
+        path.touch()
+
+    monkeypatch.setattr(Figure, "savefig", keep)
+    return figures
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 
-from wavecast.report.figures.surveys import span_of
 from wavecast.report.surveys import offsets_sentence, write_survey_table
 
 
@@ -29,9 +28,3 @@ def test_seeds_are_averaged_and_a_failure_is_not_an_absence(tmp_path):
         "| born | 0.2000 | 1.0000 | 0.5000 | failed |",
         "| Mean field | 0.4000 | 1.0000 | 0.5000 | – |",
     ]
-
-
-def test_an_axis_is_in_metres_only_where_that_is_true():
-    even, uneven = (np.column_stack([x, [10] * 3]) for x in ([5, 25, 45], [5, 10, 45]))
-    assert span_of("Source", even) == ("Source x (m)", 5, 45)
-    assert span_of("Source", uneven) == ("Source number", 1, 3)

@@ -12,29 +12,33 @@ def fields():
     return rng.uniform(1500, 5000, (2, 6, 8)), rng.normal(size=(2, 3, 5, 2)) @ [1, 1j]
 
 
-def images(drawn):
-    return [image for axes in drawn.figure.axes for image in axes.images]
-
-
 def test_a_real_pressure_has_no_imaginary_panel(fields, drawn, tmp_path):
     speed, pressure = fields
     plot_dataset(speed, pressure.real, tmp_path / "p", sources=[(10, 150)], **SETTINGS)
-    assert len(images(drawn)) == 4
+    assert len(drawn.images) == 4
     assert "Imaginary part" not in drawn.texts
-    assert images(drawn)[0].axes.lines[0].get_xydata().tolist() == [[10, 150]]
+    assert drawn.images[0].axes.lines[0].get_xydata().tolist() == [[10, 150]]
 
 
 @pytest.mark.parametrize(
-    ("source_x", "label", "rows"),
-    [([20, 60, 100], "Source x (m)", (100, 20)), ([20, 30, 100], "Source number", (2, 0))],
+    ("sources", "label", "rows", "ticks"),
+    [
+        ([(20, 10), (60, 10), (100, 10)], "Source x (m)", (100, 20), [20, 40, 60, 80, 100]),
+        ([(5, 100), (5, 60), (5, 20)], "Source depth (m)", (20, 100), [20, 40, 60, 80, 100]),
+        ([(20, 10), (30, 10), (100, 10)], "Source number", (2, 0), [0, 1, 2]),
+        ([(20, 10)], "Source number", (0.5, -0.5), [0]),
+    ],
 )
-def test_a_survey_is_sources_against_receivers(fields, drawn, tmp_path, source_x, label, rows):
-    speed, pressure = fields
-    sources, receivers = [(x, 10) for x in source_x], [(x, 30) for x in range(50, 300, 50)]
+def test_a_survey_is_sources_against_receivers(
+    fields, drawn, tmp_path, sources, label, rows, ticks
+):
+    speed, pressure = fields[0], fields[1][:, : len(sources)]
+    receivers = [(x, 30) for x in range(50, 300, 50)]
     plot_dataset(speed, pressure, tmp_path / "p", sources=sources, receivers=receivers, **SETTINGS)
-    *_, real, imaginary = images(drawn)
+    *_, real, imaginary = drawn.images
     np.testing.assert_array_equal(real.get_array(), pressure[1].real)
     np.testing.assert_array_equal(imaginary.get_array(), pressure[1].imag)
     assert real.get_clim() == imaginary.get_clim()
     axes = real.axes
     assert (axes.get_ylabel(), axes.get_ylim(), axes.get_xlim()) == (label, rows, (50, 250))
+    assert list(axes.get_yticks()) == ticks

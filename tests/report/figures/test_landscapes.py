@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 from wavecast.analysis.landscape_file import Landscape, write_landscape
 from wavecast.digests import settings_digest
@@ -17,19 +16,6 @@ def bowl(epochs=30):
     on_plane = np.exp((path**2).sum(1)) / 10
     losses = np.exp(axes[:, 0, None] ** 2 + axes[:, 1, :, None] ** 2) / 10
     return Landscape(axes, losses, np.array([0.8, 0.1]), path, path[:, 1], 2 * on_plane, on_plane)
-
-
-@pytest.fixture
-def drawn(monkeypatch):
-    """The figures, in place of their files."""
-    figures = {}
-
-    def keep(figure, path, **options):
-        figures[path.stem] = figure
-        path.touch()
-
-    monkeypatch.setattr(Figure, "savefig", keep)
-    return figures
 
 
 def test_contours_are_labelled_with_the_loss_and_every_tenth_epoch_is_marked(tmp_path, drawn):
@@ -67,7 +53,6 @@ def test_what_cannot_be_drawn_is_said(tmp_path, drawn):
         draw(0, samples=9)
     draw(0)
     for figure in (drawn["contours"], drawn["surfaces"]):
-        figure.draw_without_rendering()
         text = " ".join(line.get_text() for line in figure.texts)
         assert "sFNO shows a second training" in text
         assert "Mean field is not drawn. It has no weights." in text

@@ -22,7 +22,7 @@ def test_panels_are_in_metres_on_shared_scales(fields, drawn, tmp_path):
     predictions = {"fno": 1.25 * reference, "mine": np.full_like(reference, np.nan)}
     plot_wavefields(speed, reference, predictions, tmp_path / "p", sources=[(610, 10)], **SETTINGS)
 
-    images = [image for axes in drawn.figure.axes for image in axes.images]
+    images = drawn.images
     assert len(images) == 12
     assert len({image.get_clim() for image in images}) == 3
     truth, medium, predicted, error = images[6:10]
@@ -52,7 +52,7 @@ def test_imaginary_parts_come_with_the_whole_fields_error(fields, drawn, tmp_pat
     speed, reference = fields
     predictions = {"fno": reference.conj()}
     plot_wavefields(speed, reference, predictions, tmp_path / "p", imaginary=True, **SETTINGS)
-    truth, _, predicted, error = [image for a in drawn.figure.axes for image in a.images][:4]
+    truth, _, predicted, error = drawn.images[:4]
     np.testing.assert_array_equal(truth.get_array(), reference[0].imag)
     np.testing.assert_array_equal(predicted.get_array(), -reference[0].imag)
     np.testing.assert_allclose(error.get_array(), 2 * abs(reference[0].imag))

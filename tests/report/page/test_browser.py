@@ -30,12 +30,12 @@ def test_models_that_share_a_sample_share_its_pictures():
 @pytest.mark.parametrize(
     ("sources", "axis"),
     [
-        ([[0, 10], [20, 10], [40, 10]], ["Source x (m)", 0, 40]),
-        ([[5, 10], [5, 30]], ["Source depth (m)", 10, 30]),
-        ([[0, 10], [20, 10], [90, 10]], ["Source number", 0, 2]),
-        ([[5, 10]], ["Source number", 0, 0]),
+        ([[0, 10], [20, 10], [40, 10]], ("Source x (m)", 0, 40)),
+        ([[5, 10], [5, 30]], ("Source depth (m)", 10, 30)),
+        ([[0, 10], [20, 10], [90, 10]], ("Source number", 0, 2)),
+        ([[5, 10]], ("Source number", 0, 0)),
     ],
 )
 def test_a_survey_has_metres_only_where_its_sources_are_evenly_spaced(sources, axis):
     axes = View((100, 50), sources, [[0, 30], [100, 30]]).axes()["pressure"]
-    assert axes == {"across": ["Receiver x (m)", 0, 100], "down": axis}
+    assert axes == {"across": ("Receiver x (m)", 0, 100), "down": axis}

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
-from matplotlib.text import Text
 from safetensors.numpy import save_file
 from scipy import stats
 
@@ -11,19 +9,13 @@ from wavecast.report.sweeps.weights import kernel_distribution
 
 
 @pytest.fixture
-def figure_of(made_up, monkeypatch):
-    """One figure of the small preset's sweep, not rendered, and the texts on it."""
-    saved = []
-
-    def keep(figure, file, **options):
-        saved.append(figure)
-        file.touch()
+def figure_of(made_up, drawn):
+    """One figure of the small preset's sweep, and the texts on it."""
 
     def draw(kind, *changes, **options):
         made_up(f"sweeps: {{mine: {{figures: [{kind}]}}}}", *changes, **options).draw()
-        return saved[-1], {text.get_text() for text in saved[-1].findobj(Text)}
+        return drawn.figure, drawn.texts
 
-    monkeypatch.setattr(Figure, "savefig", keep)
     return draw
 
 

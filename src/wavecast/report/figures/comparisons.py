@@ -10,12 +10,13 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from wavecast.report.figures.panels import Panels, Span
+from wavecast.report.figures.panels import Panels
 from wavecast.report.figures.scales import (
     COLOUR_PERCENTILE,
     ERROR_MAP,
     PRESSURE_MAP,
     SPEED_MAP,
+    Span,
     colour_limit,
     error_limits,
 )

@@ -8,8 +8,15 @@ from matplotlib.colorizer import Colorizer
 from matplotlib.colors import Normalize
 from numpy.typing import ArrayLike, NDArray
 
-from wavecast.report.figures.panels import STAR, Panels, Span
-from wavecast.report.figures.scales import PRESSURE_MAP, SPEED_MAP, colour_limit
+from wavecast.report.figures.panels import STAR, Panels
+from wavecast.report.figures.scales import (
+    COLOUR_PERCENTILE,
+    PRESSURE_MAP,
+    SPEED_MAP,
+    SURVEY_PERCENTILE,
+    colour_limit,
+    survey_span,
+)
 from wavecast.report.figures.style import saved_figure
 
 PARTS = {"Real part": np.real, "Imaginary part": np.imag}
@@ -37,11 +44,14 @@ def plot_dataset(
         note: A sentence shown under the title, such as how the run was reduced.
     """
     parts = list(PARTS.items())[: 1 + np.iscomplexobj(pressure)]
-    limit = colour_limit([abs(part(pressure)) for _, part in parts])
+    spans, percentile = None, COLOUR_PERCENTILE
+    if receivers is not None:
+        spans = survey_span("Receiver", receivers), survey_span("Source", sources)
+        percentile = SURVEY_PERCENTILE
+    limit = colour_limit([abs(part(pressure)) for _, part in parts], percentile)
     speeds = Colorizer(SPEED_MAP, Normalize(speed.min(), speed.max()))
     pressures = Colorizer(PRESSURE_MAP, Normalize(-limit, limit))
     source_x, source_z = np.transpose(sources)
-    spans = None if receivers is None else _survey_spans(source_x, np.transpose(receivers)[0])
     panels = Panels(len(speed), 1 + len(parts), extent, area=4.5, all_axes=receivers is not None)
     with saved_figure(stem, panels.size, title=title, note=note, arrange=False) as figure:
         for row, values in enumerate(pressure):
@@ -55,13 +65,3 @@ def plot_dataset(
                 panels.draw(figure, row, column, part(values), pressures, name, spans)
         panels.colour_bar(figure, 0, 2, speeds, "Wave speed (m/s)", "neither")
         panels.colour_bar(figure, 1, 2, pressures, "Pressure", "both")
-
-
-def _survey_spans(source_x: NDArray[Any], receiver_x: NDArray[Any]) -> tuple[Span, Span]:
-    """Rows can be marked in metres only if the sources stand in even steps."""
-    first, last = source_x[[0, -1]]
-    if first < last and np.allclose(source_x, np.linspace(first, last, len(source_x))):
-        rows = Span("Source x (m)", first, last)
-    else:
-        rows = Span("Source number", 0, max(len(source_x) - 1, 1))
-    return Span("Receiver x (m)", receiver_x[0], receiver_x[-1]), rows

@@ -1,7 +1,7 @@
 """Loss landscapes, a column a model: as contours, and as surfaces."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +23,10 @@ from wavecast.report.figures.landscape_panels import (
     marked_epochs,
     showable,
 )
+from wavecast.report.figures.panels import axes_in_inches
 from wavecast.report.figures.style import plain_log_ticks, positive_limits, saved_figure
 
-type Box = tuple[float, ...]  # left, bottom, width and height, in inches
+type Box = tuple[float, float, float, float]  # left, bottom, width and height, in inches
 
 # Far corners can lose by orders of magnitude more: let them saturate, so that the basin shows.
 COLOUR_PERCENTILE = 95
@@ -93,25 +94,19 @@ def plot_surfaces(
             _add_colour_bar(figure, columns, bottom, norm, loss)
 
 
-@contextmanager
 def _figure(
     columns: int, stem: str | Path, height: float, title: str, note: str
-) -> Iterator[Figure]:
+) -> AbstractContextManager[Figure]:
     size = max(7, BAR_INCHES + COLUMN_INCHES * columns), height if columns else 0.1
     title = title if columns else "No model has a loss landscape"
     # Matplotlib's own layout would double the time that these many panels take.
-    with saved_figure(stem, size, title=title, note=note, arrange=False) as figure:
-        yield figure
+    return saved_figure(stem, size, title=title, note=note, arrange=False)
 
 
 def _row(figure: Figure, columns: int, box: Box, **options: Any) -> list[Any]:
     """A panel in each column, at `box` within it."""
-    left, *rest = box
-    return [_axes(figure, (left + COLUMN_INCHES * i, *rest), **options) for i in range(columns)]
-
-
-def _axes(figure: Figure, box: Box, **options: Any) -> Any:
-    return figure.add_axes(tuple(box / np.tile(figure.get_size_inches(), 2)), **options)
+    lefts = box[0] + COLUMN_INCHES * np.arange(columns)
+    return [axes_in_inches(figure, left, *box[1:], **options) for left in lefts]
 
 
 def _title(label: str, landscape: Landscape, view: int) -> str:
@@ -137,6 +132,6 @@ def _shared_scale(landscapes: Mapping[str, Landscape], view: int) -> LogNorm:
 
 
 def _add_colour_bar(figure: Figure, columns: int, bottom: float, norm: LogNorm, label: str) -> None:
-    axes = _axes(figure, (COLUMN_INCHES * columns + 0.15, bottom, 0.12, 2.2))
+    axes = axes_in_inches(figure, COLUMN_INCHES * columns + 0.15, bottom, 0.12, 2.2)
     figure.colorbar(ScalarMappable(norm, LOSS_MAP), cax=axes, label=label, extend="max")
     plain_log_ticks(axes.yaxis)

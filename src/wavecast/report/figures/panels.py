@@ -3,7 +3,7 @@
 Placing so many axes by hand is several times faster than a layout engine. Lengths are in inches.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,18 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from wavecast.report.figures.scales import Span
+
 GAP, TITLE, GROUP_GAP, LEFT, RIGHT, BOTTOM = 0.14, 0.3, 0.12, 0.75, 0.25, 1.15
 NARROWEST_FIGURE = 6.0
 STAR: dict[str, Any] = {"marker": "*", "ls": "", "ms": 8, "mfc": "white", "mec": "black"}
 STAR |= {"mew": 0.6, "clip_on": False, "zorder": 3}
-
-
-class Span(NamedTuple):
-    """An axis of a picture, from its first node to its last."""
-
-    label: str
-    first: float
-    last: float
 
 
 class Panels:
@@ -74,12 +68,14 @@ class Panels:
         across, down = spans or self.domain
         # Values sit on nodes, so the outer pixels reach half a cell beyond the domain.
         dz, dx = (
-            (span.last - span.first) / max(nodes - 1, 0.5) / 2
+            (span.last - span.first) / (nodes - 1) / 2 if nodes > 1 else 0.5
             for span, nodes in zip((down, across), values.shape, strict=True)
         )
         edges = across.first - dx, across.last + dx, down.last + dz, down.first - dz
         axes.imshow(values, colorizer=scale, aspect="auto", extent=edges, interpolation="none")
-        axes.set(xlim=(across.first, across.last), ylim=(down.last, down.first))
+        axes.set_xlim(across.first, across.last)
+        if down.first != down.last:  # a survey's only source fills the panel
+            axes.set_ylim(down.last, down.first)
         axes.set_facecolor("0.6")  # shows where values are not numbers: white would pass for zero
         axes.spines[:].set(visible=True, linewidth=0.5)
         # Giving y spares Matplotlib measuring every axis to place the title.
@@ -90,9 +86,13 @@ class Panels:
         ):
             axis.set(visible=shown, label_text=label)
             if shown:
-                end = first + share * (last - first)
-                ticks = np.asarray(MaxNLocator(4, steps=[1, 2, 5]).tick_values(first, end))
-                axis.set_ticks(ticks[(first <= ticks) & (ticks <= end)])
+                low, high = sorted((first, first + share * (last - first)))
+                whole = label.endswith("number")
+                locator = MaxNLocator(
+                    4, steps=[1, 2, 5], integer=whole, min_n_ticks=1 if whole else 2
+                )
+                ticks = np.asarray(locator.tick_values(low, high))
+                axis.set_ticks(ticks[(low <= ticks) & (ticks <= high)])
         return axes
 
     def colour_bar(
@@ -116,6 +116,8 @@ class Panels:
         return BOTTOM + below * (self.height + TITLE) + below // self.group * GROUP_GAP
 
 
-def axes_in_inches(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+def axes_in_inches(
+    figure: Figure, left: float, bottom: float, width: float, height: float, **options: Any
+) -> Axes:
     across, up = figure.get_size_inches()
-    return figure.add_axes((left / across, bottom / up, width / across, height / up))
+    return figure.add_axes((left / across, bottom / up, width / across, height / up), **options)

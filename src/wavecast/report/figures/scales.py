@@ -1,6 +1,7 @@
-"""The colour maps and limits that all pictures of speeds, pressures and errors share."""
+"""The axes, colour maps and limits that the figures and the page's browser share."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,8 +9,26 @@ from numpy.typing import ArrayLike
 SPEED_MAP, PRESSURE_MAP, ERROR_MAP = "viridis", "RdBu_r", "magma_r"
 # The pressure is singular at the source: let that corner saturate, so that the waves show.
 COLOUR_PERCENTILE = 99.0
-SURVEY_PERCENTILE = 90.0  # every source has receivers beside it
+SURVEY_PERCENTILE = 90.0  # the direct wave fills about a tenth of a survey's picture
 ERROR_DECADES = 2.5
+
+
+class Span(NamedTuple):
+    """An axis of a picture, from its first node to its last."""
+
+    label: str
+    first: float
+    last: float
+
+
+def survey_span(noun: str, points: ArrayLike) -> Span:
+    """For rows of (x, z): in m if they advance evenly along x or depth, and else numbered."""
+    rows = np.asarray(points, float)
+    for along, name in zip(rows.T, ("x", "depth"), strict=True):
+        steps = np.diff(along)
+        if steps.size and steps[0] and np.allclose(steps, steps[0]):
+            return Span(f"{noun} {name} (m)", along[0], along[-1])
+    return Span(f"{noun} number", 0, len(rows) - 1)
 
 
 def colour_limit(magnitudes: ArrayLike, percentile: float = COLOUR_PERCENTILE) -> float:

@@ -9,12 +9,10 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from wavecast.report.figures.comparisons import draw_comparison
-from wavecast.report.figures.panels import Panels, Span
+from wavecast.report.figures.panels import Panels
+from wavecast.report.figures.scales import SURVEY_PERCENTILE, survey_span
 from wavecast.report.figures.style import saved_figure
 from wavecast.report.labels import set_label
-
-# The direct wave fills about a tenth of a picture. Let it saturate, so that far offsets show.
-PERCENTILE = 88
 
 
 def plot_surveys(
@@ -40,7 +38,7 @@ def plot_surveys(
     def mark(axes: Axes) -> None:
         axes.plot(*sources.T, "-", *receivers.T, "--", color="white", linewidth=0.8)
 
-    spans = span_of("Receiver", receivers), span_of("Source", sources)
+    spans = survey_span("Receiver", receivers), survey_span("Source", sources)
     page = Panels(2 * len(speed), 1 + len(predictions), extent, group=2, area=3.6, all_axes=True)
     title = f"Surveys: {set_label(test_set)}"
     with saved_figure(stem, page.size, title=title, note=note, arrange=False) as figure:
@@ -51,14 +49,6 @@ def plot_surveys(
             reference,
             predictions,
             mark=mark,
-            percentile=PERCENTILE,
+            percentile=SURVEY_PERCENTILE,
             spans=spans,
         )
-
-
-def span_of(name: str, points: NDArray[np.float64]) -> Span:
-    """In metres for points in even steps along x; any others are numbered."""
-    x, count = points[:, 0], len(points)
-    if x[0] < x[-1] and np.allclose(x, np.linspace(x[0], x[-1], count)):
-        return Span(f"{name} x (m)", x[0], x[-1])
-    return Span(f"{name} number", 1, count) if count > 1 else Span(name, 0.75, 1.25)

@@ -15,6 +15,7 @@ from wavecast.report.figures.scales import (
     SURVEY_PERCENTILE,
     colour_limit,
     error_limits,
+    survey_span,
 )
 from wavecast.report.page.pictures import packed, palette
 from wavecast.report.table_files import error_text
@@ -56,7 +57,10 @@ class View(NamedTuple):
         domain = {"across": ["x (m)", 0, width], "down": ["Depth (m)", 0, depth]}
         if not self.line:
             return {"speed": domain, "pressure": domain, "sources": self.sources[:1], "line": []}
-        survey = {"across": _axis("Receiver", self.line), "down": _axis("Source", self.sources)}
+        survey = {
+            "across": survey_span("Receiver", self.line),
+            "down": survey_span("Source", self.sources),
+        }
         return {"speed": domain, "pressure": survey, "sources": self.sources, "line": self.line}
 
 
@@ -135,12 +139,3 @@ class Browser:
 
 def _misfit(case: Case) -> NDArray[Any]:
     return abs(case.prediction - case.reference)
-
-
-def _axis(noun: str, points: list[list[float]]) -> list[Any]:
-    """In metres along x or depth if the points advance evenly that way; else they are counted."""
-    for along, name in zip(np.transpose(points), ("x", "depth"), strict=True):
-        steps = np.diff(along)
-        if steps.size and steps[0] and np.allclose(steps, steps[0]):
-            return [f"{noun} {name} (m)", float(along[0]), float(along[-1])]
-    return [f"{noun} number", 0, len(points) - 1]

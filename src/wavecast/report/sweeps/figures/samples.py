@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from wavecast.report.figures.panels import LEFT, RIGHT, Panels, Span, axes_in_inches
-from wavecast.report.figures.scales import ERROR_MAP, PRESSURE_MAP, colour_limit, error_limits
+from wavecast.report.figures.panels import LEFT, RIGHT, Panels, axes_in_inches
+from wavecast.report.figures.scales import ERROR_MAP, PRESSURE_MAP, Span, colour_limit, error_limits
 from wavecast.report.figures.style import colours, plain_log_ticks, saved_figure
 from wavecast.report.sweeps.scope import Scope
 
