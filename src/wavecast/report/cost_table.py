@@ -3,13 +3,12 @@
 from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from wavecast.report.costs import CAVEAT, repayment, verdicts
 from wavecast.report.labels import set_label
 from wavecast.report.markup import TextTable
-from wavecast.report.table_files import ABSENT, error_text, write_table
+from wavecast.report.table_files import ABSENT, error_text, formatted, write_table
 
 CAPTION = (
     "Mean relative L² error, and ms a sample on one core. Solver ms: its time at the model's "
@@ -63,4 +62,4 @@ def write_cost_table(
 
 
 def _milliseconds(seconds: float) -> str:
-    return f"{1000 * seconds:,.2f}" if np.isfinite(seconds) else ABSENT
+    return formatted(1000 * seconds, ",.2f")

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from wavecast.inversion.estimate import Estimate
 from wavecast.inversion_options import POOR_FIT
 from wavecast.report.markup import TextTable
-from wavecast.report.table_files import ABSENT, write_table
+from wavecast.report.table_files import formatted, write_table
 
 COLUMNS = {
     "start_error": ("Start's error (m/s)", ".0f"),
@@ -45,7 +44,7 @@ def write_inversion_table(
         [
             str(label),
             own["frequencies"].iloc[0].replace(" ", ", "),
-            *(_text(own[column].mean(), form) for column, (_, form) in COLUMNS.items()),
+            *(formatted(own[column].mean(), form) for column, (_, form) in COLUMNS.items()),
             f"{own['fits'].sum()} of {len(own)}",
         ]
         for label, own in values.groupby("label", sort=False)
@@ -58,10 +57,6 @@ def write_inversion_table(
         f"{next(iter(trials.values()))[0].noise:g}. Fit counts the estimates with no misfit "
         f"above {POOR_FIT} times that. Do not trust the others."
     )
-    groups = [(heading, [heading]) for heading in headings]
+    groups = [(heading, [""]) for heading in headings]
     table = TextTable(caption, note, "Method, forward map", groups, rows, [])
     write_table(values.drop(columns="label"), table, stem)
-
-
-def _text(value: float, form: str) -> str:
-    return format(value, form) if np.isfinite(value) else ABSENT

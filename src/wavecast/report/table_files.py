@@ -12,6 +12,10 @@ from wavecast.report.markup import TextTable, to_latex, to_markdown
 ABSENT = "–"
 
 
+def formatted(value: float, form: str) -> str:
+    return format(value, form) if np.isfinite(value) else ABSENT
+
+
 def error_text(error: float) -> str:
     """Four decimals, as the paper's tables have, unless those would hide or swamp the value."""
     if not np.isfinite(error):

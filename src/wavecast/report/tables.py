@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from wavecast.report.comparison import Comparison
-from wavecast.report.labels import labelled, ordered_sets, set_label
+from wavecast.report.labels import counted, labelled, ordered_sets, set_label
 from wavecast.report.markup import TextTable
 from wavecast.report.published import CREDIT
 from wavecast.report.table_files import ABSENT, error_text, write_table
@@ -135,7 +135,6 @@ def _sample_count(values: pd.DataFrame) -> str:
 
 
 def _span(counts: pd.Series, noun: str) -> str:
-    most = counts.max()
+    most = int(counts.max())
     fewest = counts[counts > 0].min() if most else 0
-    amount = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    return f"{amount} {noun}" + "s" * int(most != 1)
+    return counted(most, noun) if fewest == most else f"{fewest:,} to {counted(most, noun)}"

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from wavecast.report.labels import ordered_sets, set_label
 from wavecast.report.markup import TextTable
-from wavecast.report.table_files import ABSENT, write_table
+from wavecast.report.table_files import formatted, write_table
 
 GROUPS = {
     "Speeds": {
@@ -40,7 +39,7 @@ def write_distance_table(
         [
             set_label(row["test_set"]),
             str(row["samples"]),
-            *(ABSENT if np.isnan(row[name]) else f"{row[name]:.3f}" for name in shown),
+            *(formatted(row[c], ".3f") for c in shown),
         ]
         for _, row in values.iterrows()
     ]

@@ -63,7 +63,7 @@ def _rank_correlation(points: pd.DataFrame) -> str:
     pairs = points[["w1_lower", "rel_l2"]].dropna()
     if len(pairs) < 4 or pairs.nunique().min() < 2:
         return ""
-    return f" ({pairs.rank().corr().iloc[0, 1]:+.2f})"
+    return f" ({pairs.corr('spearman').iloc[0, 1]:+.2f})"
 
 
 def _zoom(axes: Axes, values: pd.Series) -> None:

@@ -12,7 +12,7 @@ from wavecast.report.markup import BEST, TextTable
 from wavecast.report.sweeps.published import CREDIT, REMARKS
 from wavecast.report.sweeps.scope import Scope
 from wavecast.report.sweeps.values import CASE
-from wavecast.report.table_files import ABSENT, error_text, write_table
+from wavecast.report.table_files import ABSENT, error_text, formatted, write_table
 
 type Cell = Mapping[Any, Any]  # a row of `sweep_values`
 
@@ -72,7 +72,7 @@ def _texts(cell: Cell) -> dict[str, str]:
     return {
         "ours": our_text(cell, deviation=True),
         "paper": published_text(cell["published"], cell["published_std"]),
-        "printed": ABSENT if np.isnan(cell["printed"]) else f"{cell['printed']:.2e}",
+        "printed": formatted(cell["printed"], ".2e"),
     }
 
 

@@ -1,5 +1,6 @@
 """The learning rates that a sweep tried, and those that validation chose."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -60,9 +61,8 @@ def _loss(tried: pd.DataFrame) -> str:
 
 
 def _tally(texts: Iterable[str], scope: Scope) -> str:
-    found = list(texts)
-    counts = {text: f" ×{found.count(text)}" * (len(scope.seeds) > 1) for text in found}
-    return ", ".join(text + count for text, count in counts.items()) or ABSENT
+    several = len(scope.seeds) > 1
+    return ", ".join(text + f" ×{n}" * several for text, n in Counter(texts).items()) or ABSENT
 
 
 def _caption(trials: pd.DataFrame, scope: Scope) -> str:
