@@ -7,6 +7,7 @@ import torch
 from numpy.typing import ArrayLike
 
 from wavecast.arguments import checked_whole
+from wavecast.prediction.request import plain
 from wavecast.training.runs import TrainedRun
 
 
@@ -20,15 +21,18 @@ class FieldSurrogate:
 
         The grid is the one that the model was trained on. A tensor gives a differentiable tensor.
         """
-        is_tensor = isinstance(field, torch.Tensor)
-        given = field if isinstance(field, torch.Tensor) else torch.tensor(np.asarray(field))
-        if self.shape not in (given.shape, given.shape[1:]) or not given.numel():
+        values = np.asarray(plain(field))
+        if self.shape not in (values.shape, values.shape[1:]) or not values.size:
             raise ValueError(
-                f"The field has shape {tuple(given.shape)}, but the model was trained on "
+                f"The field has shape {values.shape}, but the model was trained on "
                 f"{self.shape}. Give that, with or without a leading axis of samples."
             )
-        if given.is_complex() or not given.isfinite().all():
+        if values.dtype.kind not in "biuf" or not np.isfinite(values).all():
             raise ValueError("The field must be real and finite.")
+        if np.ma.is_masked(field):
+            raise ValueError("The field has masked values. Fill them first.")
+        is_tensor = isinstance(field, torch.Tensor)
+        given: Any = field if is_tensor else torch.from_numpy(values.astype(np.float32, order="C"))
         state = given.to(self.device, torch.float32).reshape(-1, 1, *self.shape)
         for _ in range(checked_whole(steps, "steps")):
             state = self.model(state)
