@@ -102,12 +102,8 @@ def _run(
     work = aligned_empty((4, nx + 2, 2, nz), np.float32)
     media = aligned_empty((5, nx, nz), np.float32)
     size = work[0].size
-    field, residual, one, other = (
-        at(work, 0),
-        at(work, size),
-        at(work, 2 * size),
-        at(work, 3 * size),
-    )
+    field, residual = at(work, 0), at(work, size)
+    one, other = at(work, 2 * size), at(work, 3 * size)
     for case in range(len(loads)):
         kappa = impedance[case]
         for i in range(nx):

@@ -147,7 +147,6 @@ def _smoothers(basis: Basis, mean: Tensor) -> Iterator[Tensor]:
     """For each axis, (sample, nodes, nodes): Gaussian means."""
     for distances, weights in zip(basis.squared_distances, basis.axis_weights, strict=True):
         # The clamp keeps out denormal numbers, which are slow.
-        kernel = (distances * (mean[:, None, None] / (-2 * SMOOTHING**2))).clamp(
-            min=-20
-        ).exp() * weights
+        exponent = (distances * (mean[:, None, None] / (-2 * SMOOTHING**2))).clamp(min=-20)
+        kernel = exponent.exp() * weights
         yield kernel / kernel.sum(-1, keepdim=True)

@@ -27,11 +27,8 @@ def stage_table(weights: Tensor, medium: Medium, boldness: float = 1.0) -> Tenso
     # The factors below only make one learning rate suit all the weights.
     pairs = torch.view_as_complex(weights.unflatten(1, (-1, 2)))
     shift, pole, gain, step, tilt, share, mixed = pairs.unbind(1)
-    mean, spread, rough = (
-        medium.mean[:, None],
-        medium.spread[:, None],
-        medium.mean_roughness[:, None],
-    )
+    mean, spread = medium.mean[:, None], medium.spread[:, None]
+    rough = medium.mean_roughness[:, None]
     gain, step, tilt = boldness * gain, boldness * step, boldness * tilt
     # The shift stays above the real axis and the pole below it, so that no division can fail.
     above = PLAIN_SHIFT * spread * (2 * rough * shift.imag).exp()

@@ -6,13 +6,13 @@ are series in iκ, where κ is the wavenumber at the source.
 """
 
 from functools import lru_cache
-from math import factorial
+from math import factorial, inf, nextafter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
+from wavecast import nearby
 from wavecast.grid import Matrix
 from wavecast.models.born.axis import Axis
 from wavecast.solvers import near_field
@@ -80,26 +80,15 @@ class NearPairs(NamedTuple):
 def near_pairs(
     x: Axis, z: Axis, sources: Matrix, receivers: Matrix, width: float, radius: float
 ) -> NearPairs:
-    """As in `solve`, a receiver at a source gets the mean over a disc, where inside the domain."""
-    extent = x.length, z.length
-    trees = KDTree(sources), KDTree(receivers, balanced_tree=False, compact_nodes=False)
-    pairs = trees[0].sparse_distance_matrix(trees[1], REACH * width, output_type="ndarray")
-    at_source = pairs["v"] <= 1e-6 * radius + 1e-12 * max(extent)
-    together, apart = pairs[at_source], pairs[~at_source]
-
-    places, weights = gauss(4)  # r = radius × u² tames the logarithm
-    offsets = radius * np.outer(places**2, np.exp(0.25j * np.pi * np.arange(0.5, 8))).ravel()
-    series, discs = [], np.empty((len(together), len(x.weights), len(z.weights)))
-    for disc, centre in zip(discs, sources[together["i"]], strict=True):
-        points = centre + np.column_stack([offsets.real, offsets.imag])
-        inside = ((points >= 0) & (points <= extent)).all(axis=1)
-        points, shares = points[inside], (weights * places**3).repeat(8)[inside]
-        shares /= shares.sum()
-        series.append(
-            shares @ near_field.series(points, np.tile(centre, (len(points), 1)), extent, width)
-        )
+    extent, reach = (x.length, z.length), nextafter(REACH * width, inf)  # the rim included
+    apart, together = nearby.pairs_within(reach, sources, receivers, radius, extent)
+    series: list[Array] = []
+    discs = np.empty((len(together), len(x.weights), len(z.weights)))
+    for disc, centre in zip(discs, sources[together[:, :1]], strict=True):
+        points, shares, owners = nearby.disc_rule(centre, radius, extent)
+        series.append(shares @ near_field.series(points, centre[owners], extent, width))
         along_x, along_z = np.vstack([points, centre]).T
         disc[:] = x.values(along_x).T * np.r_[shares, -1] @ z.values(along_z)
-    series.append(near_field.series(receivers[apart["j"]], sources[apart["i"]], extent, width))
-    pairs = np.concatenate([together, apart])
-    return NearPairs(pairs["i"], pairs["j"], np.vstack(series)[:, :TERMS], discs)
+    series.append(near_field.series(receivers[apart[:, 1]], sources[apart[:, 0]], extent, width))
+    source, receiver = np.concatenate([together, apart]).T
+    return NearPairs(source, receiver, np.vstack(series)[:, :TERMS], discs)

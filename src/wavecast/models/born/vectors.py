@@ -2,6 +2,9 @@
 
 A complex vector is a pair (real parts, imaginary parts). In memory, a row of imaginary parts
 follows its row of real parts.
+
+The product's tile is 4 rows by up to 3 vectors. born's matrices are shallow and wide, and on them
+the tiles of `solvers.products` and `fused.products`, one vector wide, take up to a third longer.
 """
 
 from typing import Any
