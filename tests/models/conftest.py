@@ -2,6 +2,11 @@ import pytest
 import torch
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
 @pytest.fixture
 def randomised():
     """Fresh weights, many of them zero, would hide a mistake."""

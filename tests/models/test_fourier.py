@@ -9,11 +9,6 @@ from wavecast.models.registry import ACTIVATIONS
 FOURIER = [name for name, model in MODELS.items() if model.module == "fourier"]
 
 
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
 def speeds(*shape, dtype=torch.float32):
     return 1.5 + 3.5 * torch.rand(*shape, dtype=dtype)
 

@@ -120,7 +120,6 @@ def test_a_resumed_run_is_the_unbroken_one_unless_the_code_has_changed(own_file,
 
 
 def test_complex_weights_take_torchs_own_steps():
-    torch.manual_seed(0)
     ours = torch.nn.Parameter(torch.randn(3, 5, dtype=torch.cfloat))
     theirs = deepcopy(ours)
     optimisers = AdamW([ours], 0.1), torch.optim.AdamW([theirs], weight_decay=0.1, foreach=False)

@@ -19,7 +19,6 @@ SMALL = {
 
 @pytest.fixture
 def model():
-    torch.manual_seed(0)
     return wavecast.build_model("hyperneural", **SMALL)
 
 

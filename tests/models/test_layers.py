@@ -34,7 +34,6 @@ def test_a_layer_solves_its_variational_problem(G, name, update, randomised):
 
 
 def test_whole_samples_skip_a_branch_at_its_rate_and_the_mean_is_kept():
-    torch.manual_seed(0)
     block = Residual(2, nn.Identity(), drop_rate=0.3)
     v = torch.tensor([-1.0, 1.0]).expand(3, 2, 10_000, 2)  # its own LayerNorm
     gain = ((block(v) - v) / v).detach()

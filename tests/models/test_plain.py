@@ -44,7 +44,6 @@ def test_the_layers_are_the_papers(name, shape, modes, randomised):
 
 @pytest.mark.parametrize("dimensions", [1, 2])
 def test_fno_plain_answers_as_neuraloperator_does(dimensions):
-    torch.manual_seed(0)
     peer = pytest.importorskip("neuralop.models").FNO(
         (6,) * dimensions, 1, 1, 6, 3, positional_embedding=None, use_channel_mlp=False
     )
@@ -70,7 +69,6 @@ def test_fno_plain_answers_as_neuraloperator_does(dimensions):
 
 
 def test_random_weights_have_the_authors_spread():
-    torch.manual_seed(0)
     maps = [block[0] for block in build_model("fno_plain", depth=16).blocks]
     assert (maps[0].K_real ** 2 + maps[0].K_imag ** 2).mean().item() == pytest.approx(
         1 / 64, rel=0.03

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +13,16 @@ from wavecast.models.registry import check_points
 
 # A piece keeps about this many values for its backward pass at most: 4 GB in float32.
 KEPT_VALUES = 10**9
+_FRAME = (
+    *("dimensions", "width", "hidden", "padding"),
+    *("in_channels", "out_channels", "normalise", "input_noise"),
+)
+
+
+def frame_and_layers(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A model's settings, parted into those of `FieldOperator` and the rest."""
+    layers = dict(settings)
+    return {key: layers.pop(key) for key in _FRAME}, layers
 
 
 class FieldOperator(LiftedOperator):
@@ -40,8 +51,8 @@ class FieldOperator(LiftedOperator):
         padding: int,
         in_channels: int,
         out_channels: int,
-        normalise: bool = False,
-        input_noise: float = 0.0,
+        normalise: bool,
+        input_noise: float,
         least_points: int = 1,
         kept_fields: int = 3,
         between: tuple[str, str] = ("gelu", "gelu"),
@@ -72,8 +83,8 @@ class FieldOperator(LiftedOperator):
             given = given + self.input_noise * torch.randn_like(given)
         return given
 
-    def forward(self, speed: Tensor) -> Tensor:
-        answer = super().forward(speed)
+    def forward(self, given: Tensor) -> Tensor:
+        answer = super().forward(given)
         return answer if self.moments is None else self.moments[0] + self.moments[1] * answer
 
     def check_grid(self, shape: Sequence[int]) -> None:

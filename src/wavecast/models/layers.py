@@ -49,8 +49,6 @@ def fourier_layer(width: int, modes: int, activation: str) -> nn.Module:
 
 def mlp(width: int, expansion: int, activation: str, beta: float = BETA) -> nn.Module:
     """Two pointwise linear maps with an activation between them."""
-    if activation == "gelu":
-        return MLP(width, expansion)
     parts = OrderedDict(
         expand=nn.Linear(width, expansion * width),
         activation=activation_named(activation, beta),

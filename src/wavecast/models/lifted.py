@@ -52,8 +52,8 @@ class LiftedOperator(Operator):
         batch = len(inputs[0])
         return math.ceil(batch / math.ceil(batch / self.most_samples(inputs[0])))
 
-    def forward(self, speed: Tensor) -> Tensor:
-        shape = tuple(speed.shape)
+    def forward(self, given: Tensor) -> Tensor:
+        shape = tuple(given.shape)
         if len(shape) != 2 + self.dimensions or shape[1] != self.in_channels or shape[0] == 0:
             axes = "nx" if self.dimensions == 1 else "nz, nx"
             raise ValueError(
@@ -61,7 +61,7 @@ class LiftedOperator(Operator):
                 f"one sample, but has shape {shape}."
             )
         self.check_grid(shape[2:])
-        return torch.cat([self._run(piece) for piece in speed.split(self.piece_size(speed))])
+        return torch.cat([self._run(piece) for piece in given.split(self.piece_size(given))])
 
     def _run(self, given: Tensor) -> Tensor:
         # The kernels put both margins last. Their layers commute with shifts, so that is the same.

@@ -4,26 +4,16 @@ from typing import Any
 
 from torch import nn
 
-from wavecast.models.field_operator import FieldOperator
+from wavecast.models.field_operator import FieldOperator, frame_and_layers
 from wavecast.models.layers import kernel_layers
 from wavecast.models.operator import Operator
 from wavecast.models.spectral import FourierMap
 
 
-def fno_plain(
-    *,
-    dimensions: int,
-    width: int,
-    modes: int,
-    hidden: int,
-    padding: int,
-    in_channels: int,
-    out_channels: int,
-    normalise: bool,
-    input_noise: float,
-    **layers: Any,
-) -> Operator:
+def fno_plain(*, modes: int, **settings: Any) -> Operator:
     """`modes` counts both signs, as `neuraloperator` does: 16 keeps wavenumbers 0 … 8 along x."""
+    frame, layers = frame_and_layers(settings)
+    width, dimensions = frame["width"], frame["dimensions"]
 
     def new_map() -> FourierMap:
         linear = FourierMap(width, modes // 2 + 1, modes if dimensions == 2 else 0)
@@ -33,18 +23,7 @@ def fno_plain(
         nn.init.normal_(linear.W.bias, std=width**-0.5)
         return linear
 
-    return FieldOperator(
-        kernel_layers(new_map, **layers),
-        dimensions=dimensions,
-        width=width,
-        hidden=hidden,
-        padding=padding,
-        in_channels=in_channels,
-        out_channels=out_channels,
-        normalise=normalise,
-        input_noise=input_noise,
-        least_points=modes,
-    )
+    return FieldOperator(kernel_layers(new_map, **layers), least_points=modes, **frame)
 
 
 bfno = resfno = fno_plain

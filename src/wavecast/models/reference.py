@@ -26,10 +26,10 @@ _SIGMA: dict[str, Any] = {
 }
 
 
-def plain_activation(name: str, beta: float) -> Any:
-    return (
-        (lambda v: torch.logaddexp(beta * v, 0 * v) / beta) if name == "softplus" else _SIGMA[name]
-    )
+def _activation(name: str, beta: float) -> Any:
+    if name == "softplus":
+        return lambda v: torch.logaddexp(beta * v, 0 * v) / beta
+    return _SIGMA[name]
 
 
 def plain_forward(
@@ -38,10 +38,8 @@ def plain_forward(
     """What `build_model(name, **settings)` answers with these weights, no branch dropped."""
     settings = model_settings(name, **settings)
     modes, padding, beta = settings["modes"], settings["padding"], settings.get("beta", BETA)
-    sigma, is_bregman = (
-        plain_activation(settings["activation"], beta),
-        settings.get("update") == "bregman",
-    )
+    sigma = _activation(settings["activation"], beta)
+    is_bregman = settings.get("update") == "bregman"
 
     def linear(v: Tensor, at: str) -> Tensor:
         return functional.conv2d(v, weights[f"{at}.weight"][..., None, None], weights[f"{at}.bias"])
@@ -51,7 +49,7 @@ def plain_forward(
         return functional.layer_norm(v.movedim(1, -1), scale.shape, scale, shift).movedim(-1, 1)
 
     def mlp(v: Tensor, at: str) -> Tensor:
-        hidden = plain_activation(settings["mlp_activation"], beta)(linear(v, f"{at}.expand"))
+        hidden = _activation(settings["mlp_activation"], beta)(linear(v, f"{at}.expand"))
         return linear(hidden, f"{at}.contract")
 
     def fourier(v: Tensor, at: str) -> Tensor:

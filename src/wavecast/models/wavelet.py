@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from wavecast.models.daubechies import coarsest_level
-from wavecast.models.field_operator import FieldOperator
+from wavecast.models.field_operator import FieldOperator, frame_and_layers
 from wavecast.models.kernel_map import KernelMap
 from wavecast.models.layers import Bregman, kernel_layers
 from wavecast.models.operator import Operator
@@ -69,37 +69,13 @@ class WaveletOperator(FieldOperator):
             )
 
 
-def wno(
-    *,
-    dimensions: int,
-    grid: list[int],
-    width: int,
-    wavelet: str,
-    levels: int,
-    hidden: int,
-    padding: int,
-    in_channels: int,
-    out_channels: int,
-    normalise: bool,
-    input_noise: float,
-    **layers: Any,
-) -> Operator:
-    padded, order = [size + 2 * padding for size in grid], int(wavelet.removeprefix("db"))
-    blocks = kernel_layers(lambda: WaveletMap(width, padded, order, levels), **layers)
+def wno(*, grid: list[int], wavelet: str, levels: int, **settings: Any) -> Operator:
+    frame, layers = frame_and_layers(settings)
+    padded, order = [size + 2 * frame["padding"] for size in grid], int(wavelet.removeprefix("db"))
+    blocks = kernel_layers(lambda: WaveletMap(frame["width"], padded, order, levels), **layers)
     if isinstance(blocks[0], Bregman):
         blocks[0].sigma = nn.Identity()  # as in the authors' code
-    return WaveletOperator(
-        blocks,
-        grid,
-        dimensions=dimensions,
-        width=width,
-        hidden=hidden,
-        padding=padding,
-        in_channels=in_channels,
-        out_channels=out_channels,
-        normalise=normalise,
-        input_noise=input_noise,
-    )
+    return WaveletOperator(blocks, grid, **frame)
 
 
 bwno = wno

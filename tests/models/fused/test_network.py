@@ -22,11 +22,6 @@ FOURIER = [name for name, model in MODELS.items() if model.module == "fourier"]
 SMALL = {"width": 6, "modes": 3, "padding": 2}
 
 
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
 def lively(name, **settings):
     """Fresh norms and kernels are too near 1 and 0 to show a mistake."""
     model = wavecast.build_model(name, **settings).eval()

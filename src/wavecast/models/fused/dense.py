@@ -111,12 +111,8 @@ def backward(
     """From the `gradient` in the output, that in the input, and if `learn` those in the weights."""
     count, size, size_out = len(layer.mask), field.shape[3] * LANES, gradient.shape[3] * LANES
     room, wide, paired = spare.shape[1], layer.contract.columns, layer.contract.paired
-    slopes, gated, inner, work = (
-        at(spare, 2 * room),
-        at(spare, 4 * room),
-        at(spare, 5 * room),
-        at(spare, 6 * room),
-    )
+    slopes, gated = at(spare, 2 * room), at(spare, 4 * room)
+    inner, work = at(spare, 5 * room), at(spare, 6 * room)
     for sample, gate in enumerate(layer.gates):
         if gate == 0:
             copy(
@@ -124,10 +120,8 @@ def backward(
             )
             continue
         for block in range(0, count, 2):
-            given, out = (
-                at(field, (sample * count + block) * size),
-                at(result, (sample * count + block) * size),
-            )
+            given = at(field, (sample * count + block) * size)
+            out = at(result, (sample * count + block) * size)
             incoming = at(gradient, (sample * count + block) * size_out)
             for half in range(2):
                 factor = gate * load(at(layer.mask, 0), (block + half) * LANES)

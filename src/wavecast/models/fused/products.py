@@ -1,4 +1,8 @@
-"""Products of a matrix with a column of vectors, in float32 or from bfloat16 pairs."""
+"""Products of a matrix with a column of vectors, in float32 or from bfloat16 pairs.
+
+Unlike those of `solvers.products`, they are written as LLVM instructions, so that one tile serves
+both kinds of word.
+"""
 
 from typing import NamedTuple
 
@@ -81,10 +85,8 @@ def multiply(
 ) -> None:
     """target = leftᵀ right, or += if `add`, one vector wide. `left` is read in whole tiles."""
     for i in range(0, rows, TILE):
-        into, factors = (
-            rows_at(target.data, i * target.step, target.step),
-            rows_at(left.data, i, left.step),
-        )
+        into = rows_at(target.data, i * target.step, target.step)
+        factors = rows_at(left.data, i, left.step)
         if paired:
             paired_tile_product(into, factors, right, (rows - i, depth, np.intp(add)))
         else:

@@ -236,10 +236,8 @@ def _transform(
     else:
         nz, nx = grid
         to_x, to_z, from_z, from_x = (m.numpy() for m in transforms(nx, nz, *modes, *kind))
-        kx, z = (
-            np.arange(2 * modes[0]).reshape(-1, 2).T.ravel(),
-            np.arange(2 * nz).reshape(2, -1).T.ravel(),
-        )
+        kx = np.arange(2 * modes[0]).reshape(-1, 2).T.ravel()
+        z = np.arange(2 * nz).reshape(2, -1).T.ravel()
         ordered = [to_x[kx], to_z[:, z], from_z[z], from_x[:, kx]]
     if adjoint:
         ordered = [values.T for values in reversed(ordered)]

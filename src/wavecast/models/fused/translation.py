@@ -11,10 +11,9 @@ from wavecast.models.fused import curves
 from wavecast.models.fused.curves import Curve
 from wavecast.models.fused.pointwise import Activation
 from wavecast.models.fused.steps import IDENTITY, DenseStep, FourierStep, Step
-from wavecast.models.layers import MLP, Bregman, Residual, Skip
+from wavecast.models.layers import Bregman, Residual, Skip
 from wavecast.models.spectral import FourierMap
 
-_GELU = Activation(True, 0.0)
 _CURVES: dict[type[nn.Module], int] = {
     activations.SoftPlus: curves.SOFTPLUS,
     activations.Sigmoid: curves.SIGMOID,
@@ -25,7 +24,7 @@ _CURVES: dict[type[nn.Module], int] = {
 }
 _KNOWN = {
     *(nn.Sequential, nn.Linear, nn.LayerNorm, nn.GELU, nn.ReLU, nn.LeakyReLU, nn.Identity),
-    *(MLP, Skip, Residual, Bregman, FourierMap, *_CURVES),
+    *(Skip, Residual, Bregman, FourierMap, *_CURVES),
 }
 
 
@@ -85,9 +84,7 @@ def _width_after(link: Link, width: int, dimensions: int) -> int:
 def _leaves(*modules: nn.Module) -> list[Any]:
     leaves: list[Any] = []
     for module in modules:
-        if isinstance(module, MLP):
-            leaves += [module.expand, _GELU, module.contract]
-        elif isinstance(module, nn.Sequential):
+        if isinstance(module, nn.Sequential):
             leaves += _leaves(*module)
         else:
             leaves.append(_activation(module) or module)
@@ -97,7 +94,7 @@ def _leaves(*modules: nn.Module) -> list[Any]:
 def _activation(module: nn.Module) -> Activation | Curve | None:
     match module:
         case nn.GELU(approximate="none"):
-            return _GELU
+            return Activation(True, 0.0)
         case nn.Identity():
             return IDENTITY
         case nn.ReLU() | nn.LeakyReLU():
@@ -116,11 +113,8 @@ def _links(leaves: list[Any], residual: Skip | None = None) -> Iterator[Link]:
             entry = first if isinstance(first, Curve) else Curve(curves.SIMPLE, simple=first)
             leaves = leaves[1:]
         if leaves and isinstance(norm := leaves[0], nn.LayerNorm):
-            weights, epsilon, leaves = (
-                {"scale": norm.weight, "shift": norm.bias},
-                norm.eps,
-                leaves[1:],
-            )
+            weights, epsilon = {"scale": norm.weight, "shift": norm.bias}, norm.eps
+            leaves = leaves[1:]
         match leaves:
             case [Skip() as block, *leaves] if not (weights or residual or entry):
                 yield from _links(_leaves(*block.children()), block)
