@@ -26,11 +26,6 @@ def errors(pressure, truth):
 
 
 @pytest.fixture(scope="module")
-def born():
-    return wavecast.load("born", device="cpu")
-
-
-@pytest.fixture(scope="module")
 def speed():
     return wavecast.sample_speeds(3, seed=77)
 

@@ -10,11 +10,6 @@ from wavecast.prediction import OutsideTrainingWarning
 from wavecast.prediction.familiarity import training_spans
 
 
-@pytest.fixture(scope="module")
-def born():
-    return wavecast.load("born", device="cpu")
-
-
 def test_the_measures_of_known_media():
     z, x = np.indices((190, 64))  # the points that are read are nodes
     parabola = 2000 + 10.0 * x**2 + 3 * z

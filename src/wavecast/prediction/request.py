@@ -44,21 +44,16 @@ class Request:
     ):
         values = survey.checked_speed(plain(speed))
         (nz, nx), (dx, dz) = values.shape[-2:], survey.checked_spacing(plain(spacing))
-        self.shape, self.extent, self.spacing = (
-            (nz, nx),
-            ((nx - 1) * dx, (nz - 1) * dz),
-            min(dx, dz),
-        )
+        self.shape, self.spacing = (nz, nx), min(dx, dz)
+        self.extent = (nx - 1) * dx, (nz - 1) * dz
         if not spans_domain(self.extent, domain):
             raise ValueError(
                 f"The speed spans a domain {self.extent[0]:g} m wide and {self.extent[1]:g} m "
                 f"deep, but the model was trained for {domain[0]:g} m by {domain[1]:g} m. Give a "
                 "window of that size (n nodes span n - 1 spacings), or use wavecast.solve."
             )
-        self.origin, self.values = (
-            survey.checked_origin(speed, (dx, dz)),
-            values.reshape(-1, nz, nx),
-        )
+        self.origin = survey.checked_origin(speed, (dx, dz))
+        self.values = values.reshape(-1, nz, nx)
         self._domain, self._device, self._single = domain, device, values.ndim == 2
         self._stack: Any = (speed if isinstance(speed, Tensor) else values).reshape(-1, nz, nx)
         self._is_tensor = isinstance(speed, Tensor)

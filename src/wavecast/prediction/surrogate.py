@@ -106,12 +106,10 @@ class Surrogate:
     def _check_frequency(self, frequency: float | None) -> None:
         if frequency is None:
             return
-        if (
-            abs(survey.checked_positive(frequency, "frequency") / self.task.frequency - 1)
-            > ROUNDING
-        ):
+        hertz = survey.checked_positive(frequency, "frequency")
+        if abs(hertz / self.task.frequency - 1) > ROUNDING:
             raise ValueError(
-                f"frequency is {frequency:g} Hz, but the model was trained for "
+                f"frequency is {hertz:g} Hz, but the model was trained for "
                 f"{self.task.frequency:g} Hz. Train one for this frequency, or use wavecast.solve."
             )
 

@@ -1,16 +1,18 @@
 """Predicting surveys: the pressure on the line of receivers that a model was trained for."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from wavecast.models.hyperneural import Hyperneural
 from wavecast.prediction.request import ROUNDING, Request, plain
 from wavecast.prediction.surrogate import Surrogate, trained_places
 from wavecast.training.tasks import SurveyTask
+
+if TYPE_CHECKING:  # It brings the Fourier models' kernels, which born does not need.
+    from wavecast.models.hyperneural import Hyperneural
 
 # A function from speeds to (batch, sources, all the receivers), and how many sources.
 type Responses = tuple[Callable[[Tensor], Tensor], int]
@@ -50,7 +52,7 @@ class SurveySurrogate(Surrogate):
 
 
 class HyperneuralSurrogate(SurveySurrogate):
-    model: Hyperneural
+    model: "Hyperneural"
 
     def _responses(self, request: Request, sources: ArrayLike | None) -> Responses:
         if sources is None:
