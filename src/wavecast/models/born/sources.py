@@ -73,7 +73,7 @@ class NearPairs(NamedTuple):
 
     source: NDArray[np.intp]
     receiver: NDArray[np.intp]
-    series: Matrix  # (pairs, TERMS): the exact S
+    series: Array  # (pairs, TERMS): the exact S
     discs: Matrix  # (the first pairs, x, z): the basis's mean over the disc, less its centre value
 
 
