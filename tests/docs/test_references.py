@@ -35,6 +35,11 @@ def test_every_named_file_of_the_repository_exists(page, repository):
     assert [name for name in named if not (repository / name).exists()] == []
 
 
+def test_the_example_network_is_shown_as_it_is(pages, repository):
+    shown = [block.text for block in pages[repository / "docs/own-network.md"].blocks]
+    assert (repository / "examples/my_net.py").read_text() in shown
+
+
 def test_the_readme_lists_every_page(pages, repository):
     readme = pages.pop(repository / "README.md").text
     assert [path for path in pages if f"]({path.relative_to(repository)})" not in readme] == []
