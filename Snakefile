@@ -51,5 +51,5 @@ rule all:
     default_target: True
     input:
         rules.errors.output,
-        [f"{RESULTS}/{file}" for exhibit in EXHIBITS for file in exhibit.files],
+        files_of(EXHIBITS),
         rules.page.output,

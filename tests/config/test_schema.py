@@ -25,7 +25,7 @@ def test_the_config_offers_what_the_library_does():
     assert set(get_args(Speeds.model_fields["convention"].annotation)) == set(LENGTH_FACTORS)
     assert set(get_args(Solver.model_fields["method"].annotation)) == set(METHODS)
     assert get_args(Training.model_fields["precision"].annotation) == PRECISIONS
-    assert Training().model_dump(exclude={"reduction"}) | {"seed": 0} == asdict(Recipe())
+    assert Training().recipe() | {"seed": 0} == asdict(Recipe())
 
 
 def test_numbers_that_yaml_reads_as_text_are_numbers(raw_config):
@@ -68,6 +68,8 @@ def test_a_model_overrides_only_the_training_keys_that_it_gives(raw_config):
         ("datasets: {15hz: {speed_grid: 64}}", "speed_grid is 64, but must be a pair, [nz, nx]."),
         ("datasets: {15hz: {sources: [610, 10]}}", "sources[0] is 610, but must be a pair, [x, z]"),
         ("families: {new: {smoothness: 1}}", "families.new.lengths is missing."),
+        ("field_datasets: {ns_1d: {times: [1]}}", "times is [1], but must have 2 or more entries."),
+        ("models: {fno: {model: ''}}", "models.fno.model is '', but must not be empty."),
         ("study: ../up", "study is '../up', but cannot name a folder."),
         ("study: 2024", "study is 2024, but must be text."),
         ("models: {a b: {model: fno}}", "models has an entry 'a b', but that cannot name a folder"),

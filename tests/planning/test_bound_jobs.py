@@ -1,19 +1,14 @@
 import pytest
 
-from wavecast.config import parse_config
-from wavecast.planning.bounds import BoundJobs, faults
-from wavecast.planning.plan import Plan
+from wavecast.planning.bounds import BoundJobs
 from wavecast.planning.reports import Report
 
 SELECTED = "analyses: [bounds]"
 
 
 @pytest.fixture
-def jobs(raw_config):
-    def under(*changes):
-        return BoundJobs(Report(Plan(parse_config(raw_config(*changes))), "helmholtz_15hz"))
-
-    return under
+def jobs(plan_of):
+    return lambda *changes: BoundJobs(Report(plan_of(*changes), "helmholtz_15hz"))
 
 
 def stems(jobs):
@@ -22,7 +17,8 @@ def stems(jobs):
 
 def test_nothing_is_made_unless_it_is_selected(jobs):
     assert not stems(jobs())
-    assert not stems(jobs(SELECTED, "bounds: {experiments: [helmholtz_12hz]}"))
+    other = "{run: [helmholtz_15hz, helmholtz_12hz], bounds: {experiments: [helmholtz_12hz]}}"
+    assert not stems(jobs(SELECTED, other))
     assert {"tables/folder/ood_bound", "tables/folder/wasserstein"} < stems(jobs(SELECTED))
 
 
@@ -37,16 +33,3 @@ def test_each_job_reads_only_its_own_settings(jobs):
     usual, surer, longer = jobs(), jobs("bounds: {delta: 0.01}"), jobs("bounds: {steps: 9}")
     assert surer.lipschitz(1) == usual.lipschitz(1) != longer.lipschitz(1)
     assert longer.distances() == usual.distances() != surer.distances()
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ("bounds: {experiments: [helmholtz_15]}", "helmholtz_15, which is not in run"),
-        ("experiments: {helmholtz_15hz: {splits: [train], families: []}}", "only the training"),
-    ],
-)
-def test_faults_count_only_when_bounds_are_selected(raw_config, change, message):
-    (fault,) = faults(parse_config(raw_config(SELECTED, change)))
-    assert message in fault
-    assert not list(faults(parse_config(raw_config(change))))

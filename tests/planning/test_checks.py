@@ -47,6 +47,30 @@ def test_settings_that_cannot_work_together_are_refused(raw_config, change, frag
     assert [fragment for fragment in fragments if fragment not in str(caught.value)] == []
 
 
+@pytest.mark.parametrize(
+    ("change", "analysis", "message"),
+    [
+        ("landscapes: {experiment: other}", "landscapes", "other, which is not in run"),
+        ("landscapes: {models: [fnoo]}", "landscapes", "fnoo, which helmholtz_15hz does not train"),
+        ("bounds: {experiments: [helmholtz_15]}", "bounds", "helmholtz_15, which is not in run"),
+        ("experiments: {survey: {splits: [train]}}", "bounds", "only the training split"),
+        ("run: [helmholtz_15hz]", "inversion", "no experiment of run trains on survey"),
+        ("inversion: {frequencies: [2]}", "inversion", "lacks the 15 Hz"),
+        ("inversion: {data_tolerance: 2e-3}", "inversion", "the data must be finer"),
+    ],
+)
+def test_an_analysis_that_cannot_run_is_refused_until_it_is_left_out(
+    plan_of, change, analysis, message
+):
+    run, every = "run: [helmholtz_15hz, survey]", ["landscapes", "bounds", "inversion"]
+    with pytest.raises(ConfigError, match=message) as caught:
+        plan_of(run, change, f"analyses: {every}")
+    advice, others = str(caught.value).splitlines()[-1].split(", set analyses to ")
+    assert advice.strip() == f"To run without {analysis}"
+    advised = plan_of(run, change, f"analyses: {others.removesuffix('.')}")
+    assert set(every) - set(advised.config.analyses) == {analysis}
+
+
 def test_a_model_that_does_not_run_need_not_fit_the_grid(raw_config):
     config = checked_config(raw_config("models: {huge: {model: fno, modes: 99}}"))
     assert config.architecture("huge") == "fno"

@@ -4,15 +4,13 @@ from snakemake.settings.types import ConfigSettings
 from wavecast import build_model
 from wavecast.equations.registry import EQUATIONS
 from wavecast.models import model_settings
-from wavecast.planning.checks import checked_config
 from wavecast.planning.estimates import SOLUTIONS, TORCH_START, Estimates
-from wavecast.planning.plan import Plan
 from wavecast.planning.study import checked_plan
 
 
 @pytest.fixture(scope="module")
-def estimates_of(raw_config):
-    return lambda *changes: Estimates(Plan(checked_config(raw_config(*changes))))
+def estimates_of(plan_of):
+    return lambda *changes: Estimates(plan_of(*changes))
 
 
 @pytest.fixture(scope="module")

@@ -20,8 +20,8 @@ def paper(default_config):
 
 
 @pytest.fixture
-def reports_under(raw_config):
-    return lambda *changes: reports_of(Plan(checked_config(raw_config(*changes))))
+def reports_under(plan_of):
+    return lambda *changes: reports_of(plan_of(*changes))
 
 
 def counterparts(reports):
@@ -99,6 +99,8 @@ def test_exhibits_carry_the_papers_numbers_by_their_settings(paper, reports_unde
 def test_an_activation_that_the_paper_did_not_try_has_no_counterpart(reports_under):
     change = "models: {sfno: {activation: identity, mlp_activation: identity}}"
     assert "sfno" not in reports_under(change)[""].table("table_3")["activations"]
+    alone = "{experiments: {helmholtz_15hz: {models: [fno]}}, models: {fno: {activation: tanh}}}"
+    assert counterparts(reports_under(alone))["figures/violins_test"] == ""
 
 
 def test_the_tidy_table_says_which_experiment_is_reduced(reports_under):
@@ -119,10 +121,10 @@ def test_families_are_listed_by_what_they_change(reports_under):
     assert "salt_bodies" in listed["other_families"]
 
 
-def test_shared_speeds_count_once_on_disk(raw_config):
+def test_shared_speeds_count_once_on_disk(plan_of):
     def gigabytes(run):
         change = f"{{run: {run}, experiments: {{helmholtz_15hz: {{families: []}}}}}}"
-        line = summary(Plan(checked_config(raw_config(change))))
+        line = summary(plan_of(change))
         return float(line.split("(")[1].split()[0])
 
     # An assembled speed, and the pressure in its shard and assembled.
@@ -131,17 +133,17 @@ def test_shared_speeds_count_once_on_disk(raw_config):
     assert both - one == pytest.approx(added, abs=0.01)
 
 
-def test_the_quick_preset_runs_all_that_the_default_does(paper, raw_config, repository):
-    quick = Plan(checked_config(raw_config((repository / "config/quick.yaml").read_text())))
+def test_the_quick_preset_runs_all_that_the_default_does(paper, plan_of, repository):
+    quick = plan_of((repository / "config/quick.yaml").read_text())
     assert (quick.config.run, quick.config.analyses) == (paper.config.run, paper.config.analyses)
     assert {run[:2] for run in quick.runs} == {run[:2] for run in paper.runs}
     numbered = [{k for k, n in counterparts(reports_of(p)).items() if n} for p in (quick, paper)]
     assert numbered[0] == numbered[1]
 
 
-def test_weights_and_snapshots_are_counted_beside_the_data(raw_config):
+def test_weights_and_snapshots_are_counted_beside_the_data(plan_of):
     change = "{analyses: [landscapes], experiments: {helmholtz_15hz: {models: [sfno_eps_v2]}}}"
-    weights, analyses = further_sizes(Plan(checked_config(raw_config(change))))
+    weights, analyses = further_sizes(plan_of(change))
     # Table 2 counts 13.7 million real numbers. Six runs keep four copies, and one 101 more.
     assert f"about {13.7e6 * 4 * (6 * 4 + 101) / 1e9:.0f} GB" in weights
     assert "landscapes" in analyses

@@ -6,19 +6,16 @@ import pytest
 from wavecast.config import ConfigError
 from wavecast.datasets.reading import Store
 from wavecast.fields.geology import sample_geology
-from wavecast.planning.checks import checked_config
-from wavecast.planning.plan import Plan, for_shard
+from wavecast.planning.plan import for_shard
 from wavecast.stages import geology, windows
 
 
 @pytest.fixture
-def plan_of(raw_config, tmp_path, monkeypatch):
+def plan_of(plan_of, tmp_path, monkeypatch):
     """With an entry `mine`, and a file of 1300 × 1270 m at 10 m."""
     monkeypatch.chdir(tmp_path)
     np.save("a.npy", np.full((128, 131), 2000.0))
-    return lambda entry, *changes: Plan(
-        checked_config(raw_config(f"families: {{mine: {entry}}}", *changes))
-    )
+    return lambda entry, *changes: plan_of(f"families: {{mine: {entry}}}", *changes)
 
 
 def job_of(plan, part):

@@ -24,19 +24,9 @@ def test_only_the_drawn_runs_keep_snapshots(raw_config, change, models):
     assert keeping == set(drawn)
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ("landscapes: {experiment: other}", "other, which is not in run"),
-        ("landscapes: {models: [fnoo]}", "fnoo, which helmholtz_15hz does not train"),
-    ],
-)
-def test_a_wrong_name_is_a_fault_only_if_landscapes_are_selected(raw_config, change, message):
-    (fault,) = landscapes.faults(parse_config(raw_config(ON, change)))
-    assert message in fault
-    off = parse_config(raw_config(change))
-    assert not list(landscapes.faults(off)) and not landscapes.exhibits(off)
-    assert not landscapes.keeps_snapshots(off, "15hz", "fno", 1)
+def test_nothing_is_drawn_or_kept_unless_landscapes_are_selected(raw_config):
+    off = parse_config(raw_config("landscapes: {experiment: other}"))
+    assert not landscapes.exhibits(off) and not landscapes.keeps_snapshots(off, "15hz", "fno", 1)
 
 
 def test_the_loss_takes_only_samples_that_the_model_trained_on(raw_config):

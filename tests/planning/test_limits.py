@@ -1,17 +1,15 @@
 import pytest
 
 from wavecast.datasets.shards import shard_names
-from wavecast.planning.checks import checked_config
 from wavecast.planning.limits import Limits
-from wavecast.planning.plan import Plan
 
 FNO = {"dataset": "15hz", "model": "fno", "seed": "1"}
 SOLVE = {"dataset": "15hz", "part": "train", "shard": shard_names(1000, 1000)[0]}
 
 
 @pytest.fixture(scope="module")
-def limits_of(raw_config):
-    return lambda *changes: Limits(Plan(checked_config(raw_config(*changes))))
+def limits_of(plan_of):
+    return lambda *changes: Limits(plan_of(*changes))
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,7 @@ from wavecast.config import ConfigError
 from wavecast.datasets.reading import Store
 from wavecast.planning.bounds import BoundJobs
 from wavecast.planning.captions import exhibits_of
-from wavecast.planning.checks import checked_config
-from wavecast.planning.plan import Plan, for_shard
+from wavecast.planning.plan import for_shard
 from wavecast.planning.reports import Report, reports_of, study_errors
 from wavecast.stages import windows
 
@@ -31,12 +30,12 @@ ONE = "{file: a.npy, spacing: 100}"
 
 
 @pytest.fixture
-def plan_of(raw_config, tmp_path, monkeypatch):
+def plan_of(plan_of, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, values in zip("ab", FILES, strict=True):
         np.save(f"{name}.npy", values)
-    return lambda family, *changes: Plan(
-        checked_config(raw_config(SMALL, f"training_families: {{own: {family}}}", *changes))
+    return lambda family, *changes: plan_of(
+        SMALL, f"training_families: {{own: {family}}}", *changes
     )
 
 

@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 
 from wavecast.config import ConfigError
-from wavecast.planning.checks import checked_config
-from wavecast.planning.plan import Plan, Run
+from wavecast.planning.plan import Run
 from wavecast.planning.reports import Report
 from wavecast.planning.sweeps import SweepPlan
 from wavecast.stages.train import _current_start
@@ -38,12 +37,12 @@ datasets: {15hz: {family: own, samples: {train: 2, validation: 2, test: 2}}}
 
 
 @pytest.fixture
-def plan_of(raw_config, tmp_path, monkeypatch):
+def plan_of(plan_of, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("own_net.py").write_text("import own_part\nraise SystemExit('imported')")
     Path("own_part.py").write_text("")
     store()
-    return lambda *changes: Plan(checked_config(raw_config(STUDY, *changes)))
+    return lambda *changes: plan_of(STUDY, *changes)
 
 
 def store(**changes):

@@ -4,18 +4,11 @@ import sys
 import pytest
 
 from wavecast.datasets.shards import shard_samples
-from wavecast.planning.checks import checked_config
 from wavecast.planning.paper import ARCHITECTURES
-from wavecast.planning.plan import Plan
 from wavecast.planning.reports import reports_of, study_errors
 from wavecast.planning.sizes import summary
 
 EVERY_SET = ["test", *(f"family_{number}" for number in range(1, 11))]
-
-
-@pytest.fixture
-def plan_of(raw_config):
-    return lambda *changes: Plan(checked_config(raw_config(*changes)))
 
 
 def test_the_15_hz_experiment_is_the_papers(plan_of):

@@ -3,7 +3,6 @@ import pytest
 
 from wavecast.config import ConfigError
 from wavecast.planning.checks import checked_config
-from wavecast.planning.plan import Plan
 from wavecast.planning.reports import Report
 from wavecast.planning.surveys import survey_exhibits, table_settings
 
@@ -16,8 +15,8 @@ def test_the_default_survey_is_the_papers(raw_config):
     np.testing.assert_allclose(dataset.receiver_positions, [(x, 30) for x in range(0, 1271, 10)])
 
 
-def test_only_surveys_get_the_survey_exhibits(raw_config):
-    plan = Plan(checked_config(raw_config(RUN)))
+def test_only_surveys_get_the_survey_exhibits(plan_of):
+    plan = plan_of(RUN)
     stems = [each.stem for each in survey_exhibits(Report(plan, "survey"), "survey/")]
     assert stems == ["figures/survey/surveys_test", "tables/survey/surveys"]
     assert list(survey_exhibits(Report(plan, "helmholtz_15hz"), "")) == []
@@ -25,10 +24,23 @@ def test_only_surveys_get_the_survey_exhibits(raw_config):
         table_settings(Report(plan, "helmholtz_15hz"))
 
 
-def test_the_real_part_and_a_surveys_network_grid_solve_nothing_again(raw_config):
-    before = Plan(checked_config(raw_config(RUN)))
+@pytest.mark.parametrize(
+    ("change", "number"),
+    [
+        ("{models: {my: {model: hyperneural}}, experiments: {survey: {models: [my]}}}", "Fig. 16"),
+        ("experiments: {survey: {models: [born]}}", ""),
+        ("datasets: {survey: {frequency: 9}}", ""),
+    ],
+)
+def test_a_figure_is_the_papers_by_its_settings(plan_of, change, number):
+    figure, _ = survey_exhibits(Report(plan_of(RUN, change), "survey"), "")
+    assert figure.paper == number
+
+
+def test_the_real_part_and_a_surveys_network_grid_solve_nothing_again(plan_of):
+    before = plan_of(RUN)
     for change in ("real_part: true", "wavefield_grid: [32, 32]"):
-        after = Plan(checked_config(raw_config(RUN, f"datasets: {{survey: {{{change}}}}}")))
+        after = plan_of(RUN, f"datasets: {{survey: {{{change}}}}}")
         assert after.solve("survey", "train") == before.solve("survey", "train")
         assert after.train("survey", "hyperneural", 1) != before.train("survey", "hyperneural", 1)
 

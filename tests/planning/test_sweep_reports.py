@@ -81,6 +81,20 @@ def test_the_note_names_each_departure(scope_under, change, said):
     assert said in scope_under(change).note
 
 
+def test_each_count_in_the_note_is_that_of_the_data_sets_beside_it(scope_under):
+    note = scope_under(f"""
+        protocol: {{seeds: [1]}}
+        field_datasets:
+          {BURGERS}: &line {{samples: {{train: 48}}}}
+          ns_1d: *line
+          darcy_2d: {{samples: {{train: 16, test: 4}}}}
+    """).note
+    assert (
+        f"paper's: 48 of 8,000 training samples ({BURGERS}, ns_1d); 16 of 1,000 training samples, "
+        "4 of 1,000 test samples (darcy_2d); 1 of 4 random splits."
+    ) in note
+
+
 def test_the_note_tells_a_file_from_generated_data_and_names_no_folder(scope_under, tmp_path):
     with h5py.File(tmp_path / "mine.hdf5", "w") as file:
         file["tensor"] = np.ones((3, 201, 1024), "f4")

@@ -44,10 +44,10 @@ class Workflow:
         assert bool(process.returncode) == fails, console
         return console
 
-    def pending(self, change="{}"):
+    def pending(self, change="{}", *targets):
         """The first output of each job that a run would start, by rule."""
         jobs = {}
-        console = self.run("--dry-run", change=change)
+        console = self.run(*targets, "--dry-run", change=change)
         for rule, file in re.findall(r"rule (\w+):\n(?: +input.*\n)? +output: ([^,\n]+)", console):
             jobs.setdefault(rule, set()).add(file)
         assert bool(jobs) != ("Nothing to be done" in console), console
@@ -58,6 +58,12 @@ class Workflow:
 def first_run(tmp_path_factory, repository, merged):
     workflow = Workflow(repository / "Snakefile", tmp_path_factory.mktemp("first run"), merged)
     return workflow, workflow.run()
+
+
+@pytest.fixture
+def new_workflow(tmp_path, repository, merged):
+    """One that has not run, in `tmp_path`."""
+    return Workflow(repository / "Snakefile", tmp_path, merged)
 
 
 @pytest.fixture

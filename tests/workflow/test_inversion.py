@@ -38,15 +38,3 @@ def test_the_test_speeds_are_recovered_and_tabulated(workflow):
 
     pending = workflow.pending(CHANGE.replace("iterations: 15", "iterations: 16"))
     assert set(pending) == {"invert", "inversions", "page"}
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("solver, fno", "sfno", "no experiment of run trains"),
-        ("1.5, 3", "2", "lacks the 3 Hz"),
-        ("1e-3", "2e-3", "the data must be finer"),
-    ],
-)
-def test_an_inversion_that_cannot_work_stops_the_run_at_once(workflow, old, new, message):
-    assert message in workflow.run("--dry-run", change=CHANGE.replace(old, new), fails=True)

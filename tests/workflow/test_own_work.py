@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 import sys
 
 import numpy as np
@@ -27,22 +26,15 @@ ERRORS = "results/own_network/tables/errors.csv"
 
 
 def test_guests_train_on_a_file_and_an_edit_reruns_only_what_follows(
-    tmp_path, repository, merged, monkeypatch
+    tmp_path, new_workflow, repository, merged, monkeypatch
 ):
     shutil.copytree(repository / "examples", tmp_path / "examples")
     np.save(tmp_path / "model.npy", np.random.default_rng(0).uniform(2000, 3000, (16, 50)))
     files = [repository / "examples/own_network.yaml", repository / "tests/workflow/tiny.yaml"]
     config = merged(*(yaml.safe_load(text) for text in (*(f.read_text() for f in files), SMALLER)))
-    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
+    change = yaml.safe_dump(config)
 
-    def snakemake(*arguments):
-        options = ["-s", repository / "Snakefile", "--configfile", "mine.yaml", "--cores", "1"]
-        command = [sys.executable, "-m", "snakemake", *options, *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout + done.stderr
-
-    snakemake(ERRORS)
+    new_workflow.run(ERRORS, change=change)
     errors = pd.read_csv(tmp_path / ERRORS).set_index("variant")
     assert errors.loc["their_fno", ["model", "depth"]].tolist() == ["neuralop.models:FNO", 1]
     assert len(errors) == 3 and np.isfinite(errors["rel_l2"]).all()
@@ -60,6 +52,6 @@ def test_guests_train_on_a_file_and_an_edit_reruns_only_what_follows(
 
     with (tmp_path / "examples/my_net.py").open("a") as file:
         file.write("EDITED = True\n")
-    pending = re.findall(r"output: ([^,\n]+)", snakemake("--dry-run", ERRORS))
+    pending = set().union(*new_workflow.pending(change, ERRORS).values())
     assert {file.split("/")[4] for file in pending if "/runs/" in file} == {"my_net", "tuned"}
     assert not [file for file in pending if file.startswith("data/")]

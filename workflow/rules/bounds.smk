@@ -6,10 +6,6 @@ bound_jobs = {folder: BoundJobs(report) for folder, report in reports.items()}
 EXHIBITS += [each for folder, jobs in bound_jobs.items() for each in jobs.exhibits(folder)]
 
 
-def data_of(folder, part):
-    return DATASET.format(dataset=reports[folder].dataset, part=part)
-
-
 def measurements(w):
     return {
         "runs": expand(rules.lipschitz.output.record, **w, seed=reports[w.folder].seeds),

@@ -6,7 +6,7 @@ import re
 import sys
 
 from wavecast.config import ConfigError
-from wavecast.config.values import NAME
+from wavecast.config.values import NAME, SPLITS
 from wavecast.datasets.shards import SHARD_NAME
 from wavecast.models.guest_settings import ALLOWED
 from wavecast.planning.exhibits import Exhibit
@@ -44,13 +44,17 @@ def one_of(names):
     return "|".join(choices) if choices else "(?!)"
 
 
+def files_of(exhibits):
+    return [f"{RESULTS}/{file}" for exhibit in exhibits for file in exhibit.files]
+
+
 def of_runs(pattern, runs):
     return [pattern.format(**run._asdict()) for run in runs]
 
 
 wildcard_constraints:
     dataset=one_of(plan.config.datasets),
-    part=one_of([*plan.config.families, "train", "validation", "test"]),
+    part=one_of([*plan.config.families, *SPLITS]),
     model=one_of(plan.config.models),
     family=NAME,
     split="[a-z]+",

@@ -1,9 +1,7 @@
 rule timing:
     """Time the first seed's models and the solver, on one thread of an otherwise idle machine."""
     input:
-        datasets=lambda w: expand(
-            DATASET, dataset=reports[w.folder].dataset, part=list(reports[w.folder].groups)
-        ),
+        datasets=lambda w: [data_of(w.folder, part) for part in reports[w.folder].groups],
         weights=lambda w: of_runs(rules.train.output.weights, reports[w.folder].timed),
     output:
         timings=RESULTS + "/timings/{folder}timings.csv",

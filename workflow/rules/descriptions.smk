@@ -40,7 +40,7 @@ rule families:
 rule dataset_picture:
     """The first training samples."""
     input:
-        dataset=lambda w: DATASET.format(dataset=reports[w.folder].dataset, part="train"),
+        dataset=lambda w: data_of(w.folder, "train"),
     output:
         files=in_formats("figures/{folder}dataset", FIGURE_FORMATS),
     log:

@@ -6,11 +6,7 @@ from wavecast.planning.page import browser_settings, page_settings, shown_config
 rule predictions:
     """Each model's best, median and worst sample of each test set, packed for the page."""
     input:
-        datasets=[
-            DATASET.format(dataset=report.dataset, part=part)
-            for report in reports.values()
-            for part in report.shown
-        ],
+        datasets=[data_of(folder, part) for folder in reports for part in reports[folder].shown],
         samples=[
             file for each in reports.values() for file in scores(each, each.shown, each.seeds[:1])
         ],
@@ -35,7 +31,7 @@ rule predictions:
 rule page:
     """report.html. A setting that changes a result reruns it, so the config itself is untracked."""
     input:
-        [f"{RESULTS}/{file}" for exhibit in EXHIBITS for file in exhibit.files],
+        files_of(EXHIBITS),
         **({"predictions": rules.predictions.output.shown} if reports else {}),
         errors=rules.errors.output.table,
     output:

@@ -15,6 +15,10 @@ wildcard_constraints:
     table=one_of({table for report in reports.values() for table in report.tables}),
 
 
+def data_of(folder, part):
+    return DATASET.format(dataset=reports[folder].dataset, part=part)
+
+
 def scores(report, parts, seeds=None, suffix=".csv"):
     """An experiment's evaluations: each sample's errors, or with ".npz" the examples."""
     return [

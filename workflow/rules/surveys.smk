@@ -25,9 +25,7 @@ rule survey_figure:
 rule survey_table:
     """Each model's error at far offsets, and at sources between the trained ones."""
     input:
-        dataset=lambda w: DATASET.format(
-            dataset=reports[w.folder].dataset, part=reports[w.folder].shown[0]
-        ),
+        dataset=lambda w: data_of(w.folder, reports[w.folder].shown[0]),
         samples=lambda w: scores(reports[w.folder], reports[w.folder].shown[:1]),
         weights=lambda w: of_runs(rules.train.output.weights, reports[w.folder].runs),
     output:

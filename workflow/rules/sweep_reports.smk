@@ -63,5 +63,5 @@ for drawn in (each for each in sweep_reports.values() if each.sweep.figures):
 rule sweeps:
     """All that the running sweeps make, and nothing of the Helmholtz experiments."""
     input:
-        [f"{RESULTS}/{file}" for exhibit in SWEEP_EXHIBITS for file in exhibit.files],
+        files_of(SWEEP_EXHIBITS),
         [] if reports else f"{RESULTS}/report.html",

@@ -11,7 +11,7 @@ from wavecast.config.section import Section
 class Bounds(Section):
     """The terms of the paper's theorems, for each trained model."""
 
-    experiments: Annotated[list[kind.Name], Field(min_length=1), kind.Distinct] | None = None
+    experiments: Annotated[list[kind.Name], kind.Some, kind.Distinct] | None = None
     """The entries of `run` whose models get bounds; by default, all."""
     points: kind.Count = 32
     """Training speeds at which each model's Lipschitz constant is measured."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
 from wavecast.acquisition import receiver_positions
 from wavecast.config import values as kind
@@ -66,7 +66,7 @@ class Dataset(Section):
     """In Hz."""
     sources: Annotated[
         list[kind.Point],
-        Field(min_length=1),
+        kind.Some,
         BeforeValidator(_listed, json_schema_input_type=list[kind.Point] | Line),
     ]
     """Positions [x, z] in m, or a line of them."""

@@ -2,22 +2,19 @@
 
 from functools import partial
 from pathlib import PurePath
-from typing import Annotated, Any, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, field_validator
 
 from wavecast.config import values as kind
 from wavecast.config.section import Section
+from wavecast.config.values import SPLITS, Split
 
 DESCRIPTIONS = {
     "layers": "folded, dipping beds under water",
     "faults": "faulted beds under water",
     "salt": "salt bodies in upturned beds under water",
 }
-Distance = Annotated[float, Field(ge=0), kind.Number]
-Span = Annotated[tuple[Distance, Distance], kind._two("from, to")]
-Split = Literal["train", "validation", "test"]
-SPLITS: tuple[Split, ...] = get_args(Split)
 
 
 class MaternFamily(Section):
@@ -53,13 +50,16 @@ class FileFamily(Section):
 
     CUTTING: ClassVar = {"window", "x_range", "z_range"}
 
-    file: Annotated[str, Field(min_length=1)]
+    file: kind.Text
     """Its path, from the working directory."""
-    window: kind.Sides | Literal["whole"] | None = None
+    window: Annotated[
+        kind.Sides | Literal["whole"] | None,
+        kind.one_message("must be [width, depth] in m, both above zero, or whole"),
+    ] = None
     """The [width, depth] in m that is scaled onto the domain. By default, the domain's own."""
-    x_range: Span | None = None
+    x_range: kind.Span | None = None
     """Keep the windows between these distances from the first trace, in m."""
-    z_range: Span | None = None
+    z_range: kind.Span | None = None
     """Keep the windows between these depths, in m."""
     spacing: kind.Sides | None = None
     """[dx, dz] in m, or one number for both."""
@@ -84,14 +84,6 @@ class FileFamily(Section):
     @classmethod
     def _one_number_serves_both_axes(cls, value: Any) -> Any:
         return value if value is None or isinstance(value, list | tuple) else (value, value)
-
-    @field_validator("window", mode="wrap")
-    @classmethod
-    def _one_message_for_both_forms(cls, value: Any, check: Any) -> Any:
-        try:
-            return check(value)
-        except ValueError:
-            raise ValueError("must be [width, depth] in m, both above zero, or whole") from None
 
     def reading(self) -> dict[str, Any]:
         """The keyword arguments of `read_velocity`."""
@@ -137,7 +129,7 @@ class Regions(Section):
     """A training family that is cut from files. Each split has its own strip of each."""
 
     shares: Annotated[Shares, BeforeValidator(partial(_with_known_keys, Shares))] = Shares()
-    gap: Distance = 0.0
+    gap: kind.NotNegative = 0.0
     """The least distance in m between two strips. They never share a node."""
     mirror: bool = False
     """Whether training also takes each window with left and right exchanged."""
@@ -165,7 +157,7 @@ class SplitFile(Regions, FileFamily):
 class ListedFile(FileFamily):
     """One of a training family's files."""
 
-    splits: Annotated[tuple[Split, ...], Field(min_length=1), kind.Distinct] = SPLITS
+    splits: Annotated[tuple[Split, ...], kind.Some, kind.Distinct] = SPLITS
     """Those that it serves, in the order of their strips from the left."""
 
 
@@ -212,7 +204,7 @@ type Law = MaternFamily | GeologicalFamily | FileFamily | Regions
 
 
 class Speeds(Section):
-    seed: kind.Seed = 0
+    seed: kind.Whole = 0
     """With the family, split and index, it fixes each sample."""
     convention: Literal["published", "equation_14"] = "published"
     """The Matern argument: that of the paper's data, or of its equation 14."""

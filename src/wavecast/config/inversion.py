@@ -8,9 +8,6 @@ from wavecast import inversion_options as usual
 from wavecast.config import values as kind
 from wavecast.config.section import Section
 
-Some = Field(min_length=1)
-Fraction = Annotated[float, Field(gt=0, lt=1), kind.Number]
-
 
 class Lbfgs(Section):
     iterations: kind.Count = usual.METHODS["lbfgs"].iterations
@@ -34,18 +31,21 @@ class Inversion(Section):
     """It gives the sources, the receivers, the true speeds and, by its family, the prior."""
     samples: kind.Count = 5
     """So many of its first test speeds are recovered."""
-    frequencies: Annotated[list[kind.Positive], Some, kind.Distinct] = [3, 7, 15]
+    frequencies: Annotated[list[kind.Positive], kind.Some, kind.Distinct] = [3, 7, 15]
     """In Hz. A surrogate uses those that it takes."""
-    noise: Fraction = usual.NOISE
+    noise: kind.Fraction = usual.NOISE
     """Its norm over that of the data, at each frequency."""
-    data_tolerance: Annotated[Fraction, Field(ge=1e-6)] = usual.DATA_TOLERANCE
+    data_tolerance: Annotated[kind.Fraction, Field(ge=1e-6)] = usual.DATA_TOLERANCE
     """The solver's, for the data."""
     start: kind.Positive = usual.START
     """The constant starting speed in m/s."""
     depth: kind.Positive = usual.DEPTH
     """Errors are scored down to here, in m."""
-    methods: Annotated[list[Literal["lbfgs", "kalman"]], Some, kind.Distinct] = ["lbfgs", "kalman"]
-    forwards: Annotated[list[kind.Name], Some, kind.Distinct] = [usual.SOLVER]
+    methods: Annotated[list[Literal["lbfgs", "kalman"]], kind.Some, kind.Distinct] = [
+        "lbfgs",
+        "kalman",
+    ]
+    forwards: Annotated[list[kind.Name], kind.Some, kind.Distinct] = [usual.SOLVER]
     """`solver`, or entries of `models`, as trained on the data set from the first seed."""
     lbfgs: Lbfgs = Lbfgs()
     kalman: Kalman = Kalman()

@@ -15,7 +15,8 @@ REQUIREMENTS = {
     "dict_type": "must be a section of keys and values",
     "model_type": "must be a section of keys and values",
     "list_type": "must be a list, in square brackets",
-    "too_short": "must have at least one entry",
+    "too_short": "must have {min_length} or more entries",
+    "string_too_short": "must not be empty",
     "string_type": "must be text. Put it in quotes",
     "int_parsing": "must be a whole number, in digits alone",
     "int_from_float": "must be a whole number",
@@ -53,7 +54,7 @@ def _sentence(error: ErrorDetails) -> str:
         )
     if error["type"] == "missing":
         return f"{_key(location)} is missing. Add it, or correct the name above it."
-    requirement = REQUIREMENTS.get(error["type"]) or (
+    requirement = REQUIREMENTS.get(error["type"], "").format(**error.get("ctx", {})) or (
         error["msg"].removeprefix("Value error, ").replace("Input should", "must")
     )
     if location[-1:] == ("[key]",):

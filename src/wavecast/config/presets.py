@@ -73,7 +73,7 @@ def with_capped_epochs(preset: Mapping[str, Any], config: Config) -> Config:
 def overruled_notices(preset: Mapping[str, Any], config: Config) -> Iterator[str]:
     """A line for each model that trains, but not as the preset's `training` or `protocol` says."""
     yield from _overruled_protocol(preset, config)
-    for name in dict.fromkeys(m for run in config.run for m in config.experiments[run].models):
+    for name in config.trained_models():
         own = config.training_of(name)
         kept = [
             f"{key}: {getattr(own, key)}"
@@ -85,10 +85,10 @@ def overruled_notices(preset: Mapping[str, Any], config: Config) -> Iterator[str
 
 
 def _overruled_protocol(preset: Mapping[str, Any], config: Config) -> Iterator[str]:
-    wanted, sweeps = preset.get("protocol", {}), [config.sweeps[run] for run in config.run_sweeps]
-    used = [("field_datasets", name) for sweep in sweeps for name in sweep.datasets]
-    used += [("models", name) for sweep in sweeps for name in sweep.models]
-    for section, name in dict.fromkeys(used):
+    wanted = preset.get("protocol", {})
+    used = [("field_datasets", name) for name in config.swept_datasets()]
+    used += [("models", name) for name in config.swept_models()]
+    for section, name in used:
         entry, given = getattr(config, section)[name], preset.get(section, {}).get(name) or {}
         own = entry.training.model_dump(exclude_unset=True)
         kept = [

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, field_validator
 from wavecast.config import values as kind
 from wavecast.config.bounds import Bounds
 from wavecast.config.datasets import Dataset
-from wavecast.config.families import Family, Speeds, Split, TrainingFamily
+from wavecast.config.families import Family, Speeds, TrainingFamily
 from wavecast.config.field_datasets import FieldDataset
 from wavecast.config.inversion import Inversion
 from wavecast.config.landscapes import Landscapes
@@ -33,7 +33,7 @@ Names = Annotated[list[kind.Name], kind.Distinct]
 
 class Solver(Section):
     method: Literal["auto", "hdg", "fd"] = "auto"
-    tolerance: Annotated[float, Field(gt=0, lt=1), kind.Number] = 1e-3
+    tolerance: kind.Fraction = 1e-3
     """Relative L2 error of each sample, over all its sources."""
 
 
@@ -52,22 +52,17 @@ class Model(Section):
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, kind.Setting] = Field(init=False)
 
-    model: Annotated[str, Field(min_length=1)] | None = None
+    model: kind.Text | None = None
     """An architecture, or an import path like my_net:Net; by default, this entry's name."""
-    start_from: Start | Annotated[str, Field(min_length=1)] | None = None
+    start_from: Annotated[
+        Start | kind.Text | None,
+        kind.one_message("must be a run's path, or {entry: name, dataset: name}"),
+    ] = None
     """The weights to fine-tune: another entry's, or the path of a finished run or its file."""
     training: Training = Training()
     """The keys of the top-level `training` that differ for this network."""
     learning_rates: Rates | None = None
     """Those that sweeps try, in place of the protocol's."""
-
-    @field_validator("start_from", mode="wrap")
-    @classmethod
-    def _one_message_for_both_forms(cls, value: Any, check: Any) -> Any:
-        try:
-            return check(value)
-        except ValueError:
-            raise ValueError("must be a run's path, or {entry: name, dataset: name}") from None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -78,14 +73,10 @@ class Experiment(Section):
     """Every model, trained from every seed, and scored on every test set."""
 
     dataset: kind.Name
-    models: Annotated[Names, Field(min_length=1)]
+    models: Annotated[Names, kind.Some]
     """Their training starts in this order, so put the slowest first."""
-    seeds: Annotated[list[kind.Seed], Field(min_length=1), kind.Distinct]
-    splits: Annotated[list[Split], Field(min_length=1), kind.Distinct] = [
-        "train",
-        "validation",
-        "test",
-    ]
+    seeds: Annotated[list[kind.Whole], kind.Some, kind.Distinct]
+    splits: Annotated[list[kind.Split], kind.Some, kind.Distinct] = [*kind.SPLITS]
     """The splits to score."""
     families: Names | None = None
     """The entries of `families` to score; by default, all."""
@@ -104,7 +95,7 @@ class Timing(Section):
     """Timed from the test split, and as many again from the families together."""
     rounds: kind.Count = 3
     """The median of so many timings counts."""
-    tolerances: Annotated[list[kind.TimedTolerance], Field(min_length=1), kind.Distinct] = [
+    tolerances: Annotated[list[kind.TimedTolerance], kind.Some, kind.Distinct] = [
         *(0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4)
     ]
     """The solver's. Its errors are measured against a solve to a 20th of the tightest."""
@@ -155,8 +146,26 @@ class Config(Section):
             return models
         return {name: {} if entry is None else entry for name, entry in models.items()}
 
+    def running_experiments(self) -> list[Experiment]:
+        return [self.experiments[name] for name in self.run]
+
+    def trained_models(self) -> list[str]:
+        """The entries of `models` in the experiments that run."""
+        return list(dict.fromkeys(m for each in self.running_experiments() for m in each.models))
+
+    def swept_models(self) -> list[str]:
+        return list(dict.fromkeys(m for run in self.run_sweeps for m in self.sweeps[run].models))
+
+    def swept_datasets(self) -> list[str]:
+        return list(dict.fromkeys(d for run in self.run_sweeps for d in self.sweeps[run].datasets))
+
     def architecture(self, model: str) -> str:
         return self.models[model].model or model
+
+    def model_columns(self, model: str) -> dict[str, Any]:
+        """How tables name an entry of `models`."""
+        architecture = self.architecture(model)
+        return {"model": architecture, "variant": "" if model == architecture else model}
 
     def training_of(self, model: str) -> Training:
         return self.training.overridden(self.models[model].training)

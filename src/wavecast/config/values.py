@@ -7,9 +7,9 @@ passes every nested value as text.
 import re
 from collections import Counter
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, WrapValidator
 
 # Names become folders and words of shell commands.
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}"
@@ -56,20 +56,40 @@ def _two(meaning: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
+def one_message(requirement: str) -> WrapValidator:
+    """For a value with several forms, of which pydantic would report each."""
+
+    def checked(value: Any, check: Any) -> Any:
+        try:
+            return check(value)
+        except ValueError:
+            raise ValueError(requirement) from None
+
+    return WrapValidator(checked)
+
+
 Name = Annotated[
     str, AfterValidator(_safe_name), WithJsonSchema({"type": "string", "pattern": f"^{NAME}$"})
 ]
 Number = BeforeValidator(_not_boolean)
 Distinct = AfterValidator(_without_repeats)
+Some = Field(min_length=1)
+Text = Annotated[str, Some]
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
 Real = Annotated[float, Number]
+NotNegative = Annotated[float, Field(ge=0), Number]
 Positive = Annotated[float, Field(gt=0), Number]
+Fraction = Annotated[float, Field(gt=0, lt=1), Number]
+Share = Annotated[float, Field(gt=0, le=1), Number]
 Count = Annotated[int, Field(ge=1), Number]
-Seed = Annotated[int, Field(ge=0), Number]
+Whole = Annotated[int, Field(ge=0), Number]
 TimedTolerance = Annotated[float, Field(ge=1e-6, le=0.1), Number]
 Nodes = Annotated[int, Field(ge=2), Number]
 Grid = Annotated[tuple[Nodes, Nodes], _two("nz, nx")]
 Sides = Annotated[tuple[Positive, Positive], _two("x, z")]
 Point = Annotated[tuple[Real, Real], _two("x, z")]
+Span = Annotated[tuple[NotNegative, NotNegative], _two("from, to")]
 Interval = Annotated[tuple[Positive, Positive], _two("lowest, highest")]
 Complex = Annotated[tuple[Real, Real], _two("real part, imaginary part")]
 Setting = Annotated[Any, BeforeValidator(_numbers_from_text)]

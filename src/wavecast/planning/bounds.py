@@ -136,13 +136,13 @@ class BoundJobs:
 
 
 def faults(config: Config) -> Iterator[str]:
-    for name in _selected(config) if "bounds" in config.analyses else ():
+    for name in _selected(config):
         if name not in config.run:
             advice = choices(name, config.run)
             yield f"bounds.experiments names {name}, which is not in run. {advice}"
-        elif (experiment := config.experiments.get(name)) and (
-            {*experiment.splits, *config.families_of(experiment)} == {"train"}
-        ):
+            continue
+        experiment = config.experiments[name]
+        if {*experiment.splits, *config.families_of(experiment)} == {"train"}:
             yield (
                 f"experiments.{name} scores only the training split, so bounds has no distance to "
                 "measure. Add test to its splits, or leave it out of bounds.experiments."

@@ -92,18 +92,25 @@ def reduction_note(plan: SweepPlan, setups: Sequence[Setup]) -> str:
 
 
 def _shortfalls(plan: SweepPlan, setups: Sequence[Setup]) -> list[str]:
-    """The worst of each kind. It names the data sets that fall short, unless all do."""
-    short: dict[str, list[tuple[int, int, str]]] = {}
-    for setup in setups:
-        for what, ours, full in _counts(plan, setup):
-            short.setdefault(what, []).extend([(ours, full, setup.fields)] * (ours < full))
-    cuts, datasets = [], {setup.fields for setup in setups}
-    for what, cases in (each for each in short.items() if each[1]):
-        ours, full, _ = min(cases, key=lambda case: case[0] / case[1])
-        names = dict.fromkeys(name for _, _, name in cases)
-        where = f" ({', '.join(names)})" * (names.keys() != datasets)
-        cuts.append(f"{ours:,} of {full:,} {what}{where}")
-    return cuts
+    """The counts in which the data sets differ, each with their names; then those of all."""
+    short = {
+        fields: _least_counts(plan, [setup for setup in setups if setup.fields == fields])
+        for fields in dict.fromkeys(setup.fields for setup in setups)
+    }
+    first, *others = short.values()
+    shared = [cut for cut in first if all(cut in cuts for cuts in others)]
+    alike: dict[str, list[str]] = {}
+    for fields, cuts in short.items():
+        if own := ", ".join(cut for cut in cuts if cut not in shared):
+            alike.setdefault(own, []).append(fields)
+    return [f"{own} ({', '.join(names)})" for own, names in alike.items()] + shared
+
+
+def _least_counts(plan: SweepPlan, setups: Sequence[Setup]) -> list[str]:
+    """Of each count on one data set, the least among its models, if that falls short."""
+    by_kind = zip(*(_counts(plan, setup) for setup in setups), strict=True)
+    least = (min(counts, key=lambda count: count[1] / count[2]) for counts in by_kind)
+    return [f"{ours:,} of {full:,} {what}" for what, ours, full in least if ours < full]
 
 
 def _is_rougher(data: FieldData) -> bool:

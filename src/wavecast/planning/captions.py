@@ -110,7 +110,7 @@ def _shared_activation(report: Report) -> str:
 
 
 def _setting(report: Report) -> str:
-    dataset, activation = report.plan.config.datasets[report.dataset], _shared_activation(report)
+    dataset, activation = report.data, _shared_activation(report)
     words = [f"{dataset.frequency:g} Hz"]
     words += [f"{len(dataset.sources)} sources"] * (len(dataset.sources) > 1)
     words += [f"activation {activation}"] * (activation in ABLATION_FIGURES)
@@ -132,6 +132,6 @@ def _paper_numbers(report: Report) -> dict[str, str]:
                 numbers[f"tables/{name}"] = published[part].name
         if activation == "gelu":
             numbers |= {f"figures/wavefields_{part}": n for part, n in FAMILY_FIGURES.items()}
-        elif activation:
+        elif activation in ABLATION_FIGURES:
             numbers["figures/violins_test"] = ABLATION_FIGURES[activation]
     return numbers

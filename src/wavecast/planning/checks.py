@@ -5,7 +5,7 @@ from typing import Any
 
 from wavecast.arguments import choices
 from wavecast.config import Config, ConfigError, parse_config
-from wavecast.config.families import SPLITS
+from wavecast.config.values import SPLITS
 from wavecast.guest_sources import check_findable
 from wavecast.models import MODELS, is_guest, model_settings
 from wavecast.models.guest_settings import module_of
@@ -18,6 +18,8 @@ from wavecast.report.published import table_name
 from wavecast.solver_options import Options
 from wavecast.training.recipe import Recipe
 
+ANALYSES = {"landscapes": landscapes, "bounds": bounds, "inversion": inversion}
+
 
 def checked_config(raw: Mapping[str, Any]) -> Config:
     config = parse_config(raw)
@@ -25,7 +27,7 @@ def checked_config(raw: Mapping[str, Any]) -> Config:
     for checks in (
         (_names, family_faults, dataset_faults, _solver, _models),
         (unfit_models, unfit_families, field_data.faults, _recipes, _guests),
-        (landscapes.faults, bounds.faults, inversion.faults, sweeps.faults, starts.faults),
+        (_analyses, sweeps.faults, starts.faults),
         (leaks.faults,),
     ):
         if faults := [fault for check in checks for fault in check(config)]:
@@ -42,8 +44,10 @@ def _names(config: Config) -> Iterator[str]:
 
     yield from unknown("run", config.run, "experiments")
     yield from unknown("run_sweeps", config.run_sweeps, "sweeps")
-    if not config.run and (config.analyses or not config.run_sweeps):
-        yield "run is empty, which only a study of sweeps without analyses may leave it."
+    if not config.run and not config.run_sweeps:
+        yield "run is empty, and so is run_sweeps. List an experiment or a sweep."
+    elif not config.run and config.analyses:
+        yield "run is empty, but analyses need an experiment. For sweeps alone, set analyses to []."
     for name, sweep in config.sweeps.items():
         yield from unknown(f"sweeps.{name}.datasets", sweep.datasets, "field_datasets")
         yield from unknown(f"sweeps.{name}.models", sweep.models, "models")
@@ -77,19 +81,26 @@ def _solver(config: Config) -> Iterator[str]:
 
 
 def _recipes(config: Config) -> Iterator[str]:
-    for name in dict.fromkeys(m for run in config.run for m in config.experiments[run].models):
-        recipe = config.training_of(name).model_dump(exclude={"reduction"})
+    for name in config.trained_models():
+        recipe = config.training_of(name).recipe()
         yield from refusal(f"The training of {name}: ", Recipe, **recipe)
-        swept = any(name in config.sweeps[run].models for run in config.run_sweeps)
-        if config.models[name].learning_rates and not swept:
+        if config.models[name].learning_rates and name not in config.swept_models():
             yield f"models.{name}.learning_rates is for sweeps. Give training.learning_rate."
+
+
+def _analyses(config: Config) -> Iterator[str]:
+    """One that cannot run may only be inherited, as when the command line shortens `run`."""
+    found = {name: list(ANALYSES[name].faults(config)) for name in config.analyses}
+    for faults in found.values():
+        yield from faults
+    if unfit := [name for name in found if found[name]]:
+        others = ", ".join(name for name in found if name not in unfit)
+        yield f"To run without {' and '.join(unfit)}, set analyses to [{others}]."
 
 
 def _guests(config: Config) -> Iterator[str]:
     """Only those that run must be there."""
-    running = [config.experiments[name].models for name in config.run]
-    running += [config.sweeps[name].models for name in config.run_sweeps]
-    for name in dict.fromkeys(model for models in running for model in models):
+    for name in dict.fromkeys(config.trained_models() + config.swept_models()):
         if is_guest(architecture := config.architecture(name)):
             yield from refusal(f"models.{name}.model: ", check_findable, module_of(architecture))
 

@@ -25,7 +25,7 @@ def dataset_faults(config: Config) -> Iterator[str]:
 
 def unfit_models(config: Config) -> Iterator[str]:
     """Only experiments that run must fit, so a preset can shrink a grid that others share."""
-    for experiment in (config.experiments[name] for name in config.run):
+    for experiment in config.running_experiments():
         dataset, key = config.datasets[experiment.dataset], f"datasets.{experiment.dataset}"
         kind, has = ("survey", "has") if dataset.receivers else ("wavefield", "has no")
         for name in experiment.models:

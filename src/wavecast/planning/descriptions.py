@@ -45,8 +45,7 @@ def architectures(report: Report) -> Settings:
         own = task_settings(architecture, "survey" if data.receivers else "wavefield", fixed)
         models.append(
             {
-                "model": architecture,
-                "variant": report.plan.columns(report.dataset, name, 0)["variant"],
+                **config.model_columns(name),
                 "settings": model_settings(architecture, **config.models[name].settings | own),
                 "grid": list(data.wavefield_grid),
             }

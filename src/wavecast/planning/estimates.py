@@ -114,11 +114,8 @@ class Estimates:
         )
 
     def _evaluate(self, dataset: str, seed: str, part: str, folder: str = "") -> Amounts:
-        models, entry = (
-            self.scoring[folder].scored(dataset, seed, part),
-            self.config.datasets[dataset],
-        )
-        count = self.plan.count(dataset, part)
+        models = self.scoring[folder].scored(dataset, seed, part)
+        entry, count = self.config.datasets[dataset], self.plan.count(dataset, part)
         reading = len(models) * COPIED_BYTE * sizes.sample_bytes(entry)
         return (
             TORCH_START + count * (reading + self.forward_seconds(dataset, models)),
@@ -132,9 +129,8 @@ class Estimates:
         solves = sum(self.solve_seconds(report.dataset, each) for each in wanted.tolerances)
         raced = 2 * wanted.rounds * (solves + self.forward_seconds(report.dataset, report.models))
         reference = self.solve_seconds(report.dataset, min(wanted.tolerances) / 20)
-        return TORCH_START + len({*report.groups.values()}) * wanted.samples * (
-            raced + reference
-        ), 0
+        samples = len({*report.groups.values()}) * wanted.samples
+        return TORCH_START + samples * (raced + reference), 0
 
     def _predictions(self) -> Amounts:
         shown = [(3 * len(each.shown), each) for each in self.reports.values()]

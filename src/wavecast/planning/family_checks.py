@@ -7,7 +7,8 @@ from operator import itemgetter
 
 from wavecast.config import Config
 from wavecast.config.datasets import Dataset
-from wavecast.config.families import SPLITS, FileFamily, Law, MaternFamily, Regions
+from wavecast.config.families import FileFamily, Law, MaternFamily, Regions
+from wavecast.config.values import SPLITS
 from wavecast.fields.geology import WATER, checked_extent
 from wavecast.fields.speeds import embedding_for
 from wavecast.planning.plan import OOD_STREAM
@@ -34,7 +35,7 @@ def unfit_families(config: Config) -> Iterator[str]:
     """Only the families that run are checked, so only their files must exist."""
     laws: dict[str, dict[str, Law]] = defaultdict(dict)
     files = VelocityFiles(quiet=False)
-    for experiment in (config.experiments[name] for name in config.run):
+    for experiment in config.running_experiments():
         trained_on = config.datasets[experiment.dataset].family
         laws[experiment.dataset] |= {
             f"training_families.{trained_on}": config.training_families[trained_on],
@@ -84,11 +85,8 @@ def _too_few_windows(
 
 
 def _wavelength(name: str, dataset: Dataset, family: str, speed: float) -> Iterator[str]:
-    wavelength, (nz, nx), (width, depth) = (
-        speed / dataset.frequency,
-        dataset.wavefield_grid,
-        dataset.extent,
-    )
+    wavelength = speed / dataset.frequency
+    (nz, nx), (width, depth) = dataset.wavefield_grid, dataset.extent
     waves = f"the shortest waves of {family} are {wavelength:.3g} m long"
     if max(width / (nx - 1), depth / (nz - 1)) > wavelength / 2:
         needed = [math.ceil(2 * side / wavelength) + 1 for side in (depth, width)]

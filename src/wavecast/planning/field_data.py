@@ -103,12 +103,8 @@ class FieldData:
         raise ValueError(f"variable is {wanted or 'missing'}. {choices(wanted or '', variables)}")
 
 
-def swept_datasets(config: Config) -> list[str]:
-    return list(dict.fromkeys(d for run in config.run_sweeps for d in config.sweeps[run].datasets))
-
-
 def faults(config: Config) -> Iterator[str]:
-    for name in swept_datasets(config):
+    for name in config.swept_datasets():
         try:
             FieldData(config, name)
         except ValueError as error:

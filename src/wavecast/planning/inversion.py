@@ -19,11 +19,6 @@ METHOD_LABELS = {"lbfgs": "L-BFGS", "kalman": "Kalman"}
 MOST_DRAWN = 5
 
 
-def faults(config: Config) -> Iterator[str]:
-    if "inversion" in config.analyses:
-        yield from _faults(config)
-
-
 def trials(config: Config) -> list[tuple[str, str]]:
     """Each (method, forward map)."""
     return list(product(config.inversion.methods, config.inversion.forwards))
@@ -35,7 +30,7 @@ def drawn(config: Config) -> range:
 
 def true_speeds(plan: Plan) -> Settings:
     """What names their shard."""
-    if found := list(_faults(plan.config)):
+    if found := list(faults(plan.config)):
         raise ConfigError(found)
     wanted = plan.config.inversion
     (shard,) = shard_names(wanted.samples, wanted.samples)
@@ -47,7 +42,7 @@ def surrogate_runs(config: Config, forward: str) -> list[Run]:
     dataset = config.inversion.dataset
     seeds = [
         seed
-        for experiment in (config.experiments[name] for name in config.run)
+        for experiment in config.running_experiments()
         if experiment.dataset == dataset and forward in experiment.models
         for seed in experiment.seeds
     ]
@@ -92,7 +87,7 @@ def inversions(plan: Plan) -> Settings:
         for method in wanted.methods
         if (given := getattr(wanted, method)) != (usual := type(given)())
     ]
-    for experiment in (plan.config.experiments[name] for name in plan.config.run):
+    for experiment in plan.config.running_experiments():
         is_used = experiment.dataset == wanted.dataset and {*experiment.models} & {*wanted.forwards}
         if is_used and (reduced := reduction_note(plan.config, experiment)):
             short.append(f"Surrogates: {reduced}")
@@ -128,7 +123,7 @@ def exhibits(config: Config) -> list[Exhibit]:
     ]
 
 
-def _faults(config: Config) -> Iterator[str]:
+def faults(config: Config) -> Iterator[str]:
     wanted = config.inversion
     if (dataset := config.datasets.get(wanted.dataset)) is None:
         advice = choices(wanted.dataset, config.datasets)

@@ -14,13 +14,8 @@ PAPERS_MODELS = ("fno", "sfno", "sfno_eps_v1", "sfno_eps_v2")
 CONTOURS, SURFACES = "figures/landscapes", "figures/landscape_surfaces"
 
 
-def faults(config: Config) -> Iterator[str]:
-    if "landscapes" in config.analyses:
-        yield from _faults(config)
-
-
 def drawn_runs(config: Config) -> list[Run]:
-    if found := list(_faults(config)):
+    if found := list(faults(config)):
         raise ConfigError(found)
     experiment = _experiment(config)
     papers = [model for model in PAPERS_MODELS if model in experiment.models]
@@ -83,11 +78,12 @@ def _experiment(config: Config) -> Experiment:
     return config.experiments[_experiment_name(config)]
 
 
-def _faults(config: Config) -> Iterator[str]:
+def faults(config: Config) -> Iterator[str]:
     if (name := _experiment_name(config)) not in config.run:
         yield f"landscapes.experiment is {name}, which is not in run. {choices(name, config.run)}"
-    elif experiment := config.experiments.get(name):
-        for model in config.landscapes.models or ():
-            if model not in experiment.models:
-                advice = choices(model, experiment.models)
-                yield f"landscapes.models names {model}, which {name} does not train. {advice}"
+        return
+    trained = config.experiments[name].models
+    for model in config.landscapes.models or ():
+        if model not in trained:
+            advice = choices(model, trained)
+            yield f"landscapes.models names {model}, which {name} does not train. {advice}"

@@ -35,10 +35,8 @@ def run_network(plan: Plan, dataset: str, model: str) -> Network:
     config = plan.config
     if is_guest(name := config.architecture(model)):
         return UNKNOWN
-    settings, entry = (
-        model_settings(name, **config.models[model].settings),
-        config.datasets[dataset],
-    )
+    entry = config.datasets[dataset]
+    settings = model_settings(name, **config.models[model].settings)
     if name == "born":
         return _born(settings, len(entry.sources))
     if "width" not in settings:

@@ -61,7 +61,7 @@ def shown_config(config: Config) -> dict[str, Any]:
 
 
 def _about(report: Report) -> str:
-    dataset = report.plan.config.datasets[report.dataset]
+    dataset = report.data
     width, depth = dataset.extent
     facts = [
         f"{dataset.frequency:g} Hz",

@@ -66,7 +66,7 @@ def problem_of(config: Config, dataset: str) -> str | None:
 
 
 def activation_of(config: Config, model: str) -> str | None:
-    """What the paper calls this entry's activation, if it tried that one.
+    """This entry's activation, if its layers are otherwise as in the paper.
 
     Its code gives the MLPs the Fourier layers' activation, but keeps their GELU under the identity.
     """

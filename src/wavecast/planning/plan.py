@@ -56,7 +56,7 @@ class Plan:
         self.model_code, self._stored = cache(model_code), cache(finished_run)
         self.runs: list[Run] = []
         self.evaluations: dict[Evaluation, list[str]] = {}  # and the models that each scores
-        for experiment in (config.experiments[name] for name in config.run):
+        for experiment in config.running_experiments():
             for seed in experiment.seeds:
                 self.runs += [Run(experiment.dataset, model, seed) for model in experiment.models]
                 for part in (*experiment.splits, *config.families_of(experiment)):
@@ -147,8 +147,7 @@ class Plan:
         )
 
     def train(self, dataset: str, model: str, seed: int | str) -> Settings:
-        architecture = self.config.architecture(model)
-        recipe = self.config.training_of(model).model_dump() | {"seed": int(seed)}
+        architecture, training = self.config.architecture(model), self.config.training_of(model)
         history = {"start": self._start(dataset, model, seed), "seen": self.seen(dataset, model)}
         return with_code(
             "train",
@@ -156,9 +155,9 @@ class Plan:
             model_code=self.model_code(architecture),
             # With the defaults filled in, so that spelling one out reruns nothing.
             settings=model_settings(architecture, **self.config.models[model].settings),
-            reduction=recipe.pop("reduction"),
+            reduction=training.reduction,
             task=self.config.datasets[dataset].task(),
-            recipe=recipe,
+            recipe=training.recipe() | {"seed": int(seed)},
             data={part: self.assemble(dataset, part) for part in ("train", "validation")},
             **{key: value for key, value in history.items() if value},
         )
@@ -201,13 +200,15 @@ class Plan:
             data=self.assemble(dataset, part),
         )
 
-    def best(self, dataset: str, model: str) -> Settings:
-        seeds = sorted(
+    def validated_seeds(self, dataset: str, model: str) -> list[int]:
+        return sorted(
             job.seed
             for job, models in self.evaluations.items()
             if (job.dataset, job.part) == (dataset, "validation") and model in models
         )
-        if not seeds:
+
+    def best(self, dataset: str, model: str) -> Settings:
+        if not (seeds := self.validated_seeds(dataset, model)):
             raise ValueError(
                 f"No experiment scores {model} on the validation split of {dataset}, so it has no "
                 "best seed. Add it to an experiment's models, and validation to its splits."
@@ -228,8 +229,7 @@ class Plan:
         architecture = self.config.architecture(model)
         return {
             "dataset": dataset,
-            "model": architecture,
-            "variant": "" if model == architecture else model,
+            **self.config.model_columns(model),
             "depth": model_depth(architecture, **self.config.models[model].settings),
             "learning_rate": self.config.training_of(model).learning_rate,
             "seed": int(seed),

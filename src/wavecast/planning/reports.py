@@ -19,7 +19,7 @@ class Report:
     """Attributes:
     outputs: The kinds of table and figure that the default target makes.
     scored_in: The subfolder of its evaluations.
-    activations: Those of the entries whose activation the paper tried.
+    activations: Those of the entries that are built as the paper's are.
     shown: The test sets with a table and figures of their own.
     tables, views: The test sets in each table, and in each violin plot, by its name.
     groups: The panel of the cost figure that each test set counts towards.
@@ -80,11 +80,10 @@ class Report:
             raise ValueError(f"{self.dataset} is a survey, which stores no wavefields to draw.")
         if imaginary and self.data.real_part:
             raise ValueError(f"{self.dataset} has real_part, so no model gives an imaginary part.")
-        models = self.ordered_models
         return with_code(
             "wavefields",
             test_set=part,
-            models=models,
+            models=self.ordered_models,
             imaginary=imaginary,
             real_part=self.data.real_part,
             note=self.note,
@@ -102,7 +101,7 @@ class Report:
                 }
                 for part, group in self.groups.items()
             ],
-            runs=[self._entry(run) for run in self.timed],
+            runs=[config.model_columns(run.model) for run in self.timed],
             trained_with=self.plan.digests(self.timed),
             solver=config.solver.model_dump(),
             real_part=self.data.real_part,
@@ -111,12 +110,13 @@ class Report:
         )
 
     def costs(self) -> Settings:
+        config = self.plan.config
         informed = [name for name, kind in self.kinds.items() if kind.knows_equation]
         return with_code(
             "costs",
             models=self.models,
             runs=[
-                self._entry(run) | {"samples": self.plan.config.samples_of(*run[:2])}
+                config.model_columns(run.model) | {"samples": config.samples_of(*run[:2])}
                 for run in self.runs
             ],
             groups=self.groups,
@@ -127,10 +127,6 @@ class Report:
 
     def estimates(self) -> Settings:
         return with_code("estimates", models=self.estimating, note=self.reduction)
-
-    def _entry(self, run: Run) -> Settings:
-        columns = self.plan.columns(*run)
-        return {key: columns[key] for key in ("model", "variant")}
 
     def _about(self, parts: list[str]) -> Settings:
         compare = [part for part in parts if is_the_papers(self.plan.config, self.dataset, part)]

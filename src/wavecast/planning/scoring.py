@@ -18,10 +18,5 @@ def scoring_plans(config: Config) -> dict[str, Plan]:
 
 def validating_folder(plans: dict[str, Plan], dataset: str, model: str) -> str:
     """The first subfolder that scores a model on the validation split, else the shared one."""
-    folders = (
-        folder
-        for folder, plan in plans.items()
-        for job, models in plan.evaluations.items()
-        if (job.dataset, job.part) == (dataset, "validation") and model in models
-    )
+    folders = (folder for folder, plan in plans.items() if plan.validated_seeds(dataset, model))
     return next(folders, "")

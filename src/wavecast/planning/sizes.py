@@ -1,6 +1,5 @@
 """How large a study and its jobs are."""
 
-from collections import Counter
 from collections.abc import Iterator
 from math import isfinite, prod
 
@@ -12,6 +11,7 @@ from wavecast.planning.landscapes import keeps_snapshots
 from wavecast.planning.networks import run_network, trial_network
 from wavecast.planning.plan import Plan
 from wavecast.planning.sweeps import SweepPlan
+from wavecast.report.labels import counted
 
 SPEED_BYTES, PRESSURE_BYTES, FIELD_BYTES = 4, 8, 4
 # The trained weights, and a checkpoint's with AdamW's two moments.
@@ -38,24 +38,24 @@ def _experiments(plan: Plan) -> str:
         for dataset, model, _ in plan.runs
     )
     return (
-        f"{_so_many(solves, 'solve')} "
-        f"({disk / 1e9:,.2f} GB on disk), {_so_many(len(plan.runs), 'training')} "
-        f"({_so_many(steps, 'sample-step')}), "
-        f"{_so_many(sum(map(len, plan.evaluations.values())), 'evaluation')}"
+        f"{counted(solves, 'solve')} "
+        f"({disk / 1e9:,.2f} GB on disk), {counted(len(plan.runs), 'training')} "
+        f"({counted(steps, 'sample-step')}), "
+        f"{counted(sum(map(len, plan.evaluations.values())), 'evaluation')}"
     )
 
 
 def _sweeps(sweeps: SweepPlan) -> str:
-    data, trials = [sweeps.data(name) for name in sweeps.datasets], sweeps.all_trials()
+    data, trials = [sweeps.data(name) for name in sweeps.datasets], sweeps.trial_counts()
     steps = sum(
         count * sweeps.training(*setup).epochs * trial_pairs(sweeps, *setup)
-        for setup, count in Counter(trial[:3] for trial in trials).items()
+        for setup, count in trials.items()
     )
     disk = 2 * sum(each.entry.samples.pool * solution_bytes(each) for each in data)
     return (
-        f"in sweeps, {_so_many(sum(each.entry.samples.pool for each in data), 'solution')} "
-        f"({disk / 1e9:,.2f} GB on disk) and {_so_many(len(trials), 'trial')} "
-        f"(up to {_so_many(steps, 'sample-step')})"
+        f"in sweeps, {counted(sum(each.entry.samples.pool for each in data), 'solution')} "
+        f"({disk / 1e9:,.2f} GB on disk) and {counted(trials.total(), 'trial')} "
+        f"(up to {counted(steps, 'sample-step')})"
     )
 
 
@@ -92,7 +92,7 @@ def _weight_bytes(plan: Plan) -> Iterator[float]:
     for run in plan.runs:
         yield run_network(plan, *run[:2]).weight_bytes * run_copies(plan, *run)
     sweeps = SweepPlan(plan.config)
-    for setup, count in Counter(trial[:3] for trial in sweeps.all_trials()).items():
+    for setup, count in sweeps.trial_counts().items():
         yield count * trial_network(sweeps, *setup).weight_bytes * copies(sweeps.training(*setup))
 
 
@@ -112,7 +112,3 @@ def sample_bytes(entry: Dataset) -> int:
 
 def pressure_bytes(entry: Dataset) -> int:
     return PRESSURE_BYTES * len(entry.sources) * prod(entry.receiver_shape)
-
-
-def _so_many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)

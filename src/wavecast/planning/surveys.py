@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from wavecast.planning.exhibits import Exhibit
+from wavecast.planning.paper import problem_of
 from wavecast.planning.plan import Settings, with_code
 from wavecast.planning.reports import Report
 from wavecast.report.labels import set_label
@@ -24,11 +25,10 @@ TABLE = (
 
 def figure_settings(report: Report, part: str) -> Settings:
     _require_survey(report)
-    models = report.ordered_models
     return with_code(
         "survey_figure",
         test_set=part,
-        models=models,
+        models=report.ordered_models,
         real_part=report.data.real_part,
         note=report.note,
     )
@@ -52,8 +52,12 @@ def table_settings(report: Report) -> Settings:
 def survey_exhibits(report: Report, folder: str) -> Iterator[Exhibit]:
     if not report.data.receivers:
         return
+    config = report.plan.config
+    is_the_papers = problem_of(config, report.dataset) == "survey" and any(
+        config.architecture(name) == "hyperneural" for name in report.models
+    )
     for part in report.shown:
-        paper = "Fig. 16" if part == "test" and "hyperneural" in report.models else ""
+        paper = "Fig. 16" if part == "test" and is_the_papers else ""
         stem, title = f"figures/{folder}surveys_{part}", f"Surveys: {set_label(part)}"
         yield Exhibit(stem, "surveys", title, FIGURE, paper, report.name)
     title = "Surveys: far offsets and new sources"

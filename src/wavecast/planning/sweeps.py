@@ -1,5 +1,6 @@
 """The trials that the running sweeps ask for, and the settings that their jobs read."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
@@ -11,7 +12,7 @@ from wavecast.config.training import Training
 from wavecast.digests import settings_digest
 from wavecast.models import is_guest, model_settings
 from wavecast.models.registry import check_field_grid, field_settings
-from wavecast.planning.field_data import FieldData, swept_datasets
+from wavecast.planning.field_data import FieldData
 from wavecast.planning.plan import Settings, model_code, with_code
 from wavecast.planning.refusals import refusal
 from wavecast.training.recipe import Recipe
@@ -43,7 +44,7 @@ class SweepPlan:
         self.sweeps = {name: config.sweeps[name] for name in config.run_sweeps}
         self.data = cache(lambda name: FieldData(config, name))
         self.model_code = cache(model_code)
-        self.datasets = swept_datasets(config)
+        self.datasets = config.swept_datasets()
         self.splits: dict[Setup, set[str]] = {}  # those on which each is scored
         for sweep in self.sweeps.values():
             for setup in setups_of(sweep):
@@ -59,6 +60,9 @@ class SweepPlan:
 
     def all_trials(self) -> list[Trial]:
         return [trial for job in product(self.datasets, self.seeds) for trial in self.trials(*job)]
+
+    def trial_counts(self) -> Counter[Setup]:
+        return Counter(Setup(*trial[:3]) for trial in self.all_trials())
 
     def rates(self, model: str) -> list[float]:
         return self.config.models[model].learning_rates or self.config.protocol.learning_rates
@@ -82,7 +86,7 @@ class SweepPlan:
         self, fields: str, model: str, depth: int | str, rate: str, seed: int | str
     ) -> Settings:
         setup, architecture = Setup(fields, model, int(depth)), self.config.architecture(model)
-        recipe = self.training(*setup).model_dump(exclude={"reduction"})
+        recipe = self.training(*setup).recipe()
         return with_code(
             "trial",
             model=architecture,
@@ -105,11 +109,9 @@ class SweepPlan:
 
     def columns(self, trial: Trial) -> Settings:
         """What identifies a trial in tables."""
-        architecture = self.config.architecture(trial.model)
         return {
             "dataset": trial.fields,
-            "model": architecture,
-            "variant": "" if trial.model == architecture else trial.model,
+            **self.config.model_columns(trial.model),
             "depth": trial.depth,
             "learning_rate": float(trial.rate),
             "seed": trial.seed,
@@ -145,7 +147,7 @@ def faults(config: Config) -> Iterator[str]:
                 )
             if "reduction" in training.model_fields_set:
                 yield f"{key}.training.reduction is for wave speeds, not for sweeps. Remove it."
-        recipe = plan.training(fields, model, depth).model_dump(exclude={"reduction"})
+        recipe = plan.training(fields, model, depth).recipe()
         yield from refusal(f"The training of {model} on {fields}: ", Recipe, **recipe)
         if not recipe["epochs"]:
             yield f"epochs is 0 for {model} on {fields}, but a sweep must train to choose a rate."
