@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from wavecast.collector import seldom_collecting
+
 if TYPE_CHECKING:
     from wavecast.fields import sample_speeds
     from wavecast.fields.geology import sample_geology
@@ -43,7 +45,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'wavecast' has no attribute {name!r}")
-    return getattr(import_module(f"wavecast.{_HOMES[name]}"), name)
+    with seldom_collecting():
+        return getattr(import_module(f"wavecast.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

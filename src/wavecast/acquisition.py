@@ -1,6 +1,6 @@
 """A data set's receivers and amplitude, as the config, the stages and the tasks all need them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,15 @@ def receiver_axes(survey: Mapping[str, Any]) -> tuple[NDArray[np.float64], NDArr
 def receiver_positions(survey: Mapping[str, Any]) -> NDArray[np.float64]:
     """Rows of (x, z) in m, in the order of a source's stored pressure, flattened."""
     return np.stack(np.meshgrid(*receiver_axes(survey)), axis=-1).reshape(-1, 2)
+
+
+def stored_geometry(survey: Mapping[str, Any], shape: Sequence[int]) -> dict[str, Any]:
+    """The spacing, sources and receivers that `solve` takes, for speeds of this (nz, nx)."""
+    return {
+        "spacing": np.array(survey["extent"]) / (np.array(shape[::-1]) - 1),
+        "sources": np.array(survey["sources"]),
+        "receivers": receiver_positions(survey),
+    }
 
 
 def distances(sources: ArrayLike, receivers: ArrayLike) -> NDArray[np.float64]:

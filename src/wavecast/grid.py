@@ -5,12 +5,13 @@ NumPy arrays and differentiable tensors.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.interpolate import BSpline, make_interp_spline
 from scipy.sparse import csr_array
+
+from wavecast.arguments import checked_choice
 
 type Matrix = NDArray[np.float64]
 
@@ -61,9 +62,7 @@ REDUCTIONS: dict[str, Callable[[int, int], Matrix]] = {
 
 def reduction_matrix(old: int, new: int, method: str) -> Matrix:
     """(new, old): one of `REDUCTIONS`."""
-    if method not in REDUCTIONS:
-        raise ValueError(f"reduction is {method!r}, but must be one of {', '.join(REDUCTIONS)}.")
-    return REDUCTIONS[method](old, new)
+    return REDUCTIONS[checked_choice(method, "reduction", REDUCTIONS)](old, new)
 
 
 def restoring_matrix(old: int, new: int, method: str) -> Matrix:
@@ -78,21 +77,3 @@ def restoring_matrix(old: int, new: int, method: str) -> Matrix:
 def resampling_matrix(old: int, new: int) -> Matrix:
     """(new, old): interpolates onto a finer grid; projects onto a coarser one, against aliasing."""
     return point_samples(old, new) if new >= old else l2_projection(old, new)
-
-
-class Lattice(NamedTuple):
-    """The lines that some points lie on, and each point's place among their (z, x) crossings."""
-
-    x: Matrix
-    z: Matrix
-    places: NDArray[np.intp] | slice
-
-
-def lattice_of(points: Matrix) -> Lattice | None:
-    """For rows of (x, z) on so few lines that reading all crossings is quicker than each point."""
-    (x, column), (z, row) = (np.unique(part, return_inverse=True) for part in points.T)
-    if len(x) * len(z) > 16 * len(points):
-        return None
-    places = row * len(x) + column
-    in_order = np.array_equal(places, np.arange(len(x) * len(z)))
-    return Lattice(x, z, slice(None) if in_order else places)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 from numpy.typing import NDArray
 
-type Doubles = NDArray[np.float64]
+type Array = NDArray[np.floating]
 type Indices = NDArray[np.intp]
 
 # The mean of log r over a disc is its value at this fraction of the radius.
@@ -21,13 +21,13 @@ _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _WEIGHTS = (_GAUSS_WEIGHTS / 2 * _U**3).repeat(len(_ANGLES))
 
 
-def coincide(distance: Doubles, radius: float, extent: tuple[float, float]) -> NDArray[np.bool_]:
+def coincide(distance: Array, radius: float, extent: tuple[float, float]) -> NDArray[np.bool_]:
     """Whether a source and a receiver differ only by rounding, for a disc of this radius."""
     return distance <= 1e-6 * radius + 1e-12 * max(extent)
 
 
 def pairs_within(
-    reach: float, sources: Doubles, receivers: Doubles, radius: float, extent: tuple[float, float]
+    reach: float, sources: Array, receivers: Array, radius: float, extent: tuple[float, float]
 ) -> tuple[Indices, Indices]:
     """Rows of (source, receiver) nearer than `reach`: those apart, and those that `coincide`."""
     x, z = receivers.T.copy()
@@ -40,8 +40,8 @@ def pairs_within(
 
 
 def disc_rule(
-    centres: Doubles, radius: float, extent: tuple[float, float]
-) -> tuple[Doubles, Doubles, Indices]:
+    centres: Array, radius: float, extent: tuple[float, float]
+) -> tuple[Array, Array, Indices]:
     """The points of the discs' means, each one's share, and the row of its centre."""
     around = centres[:, None] + (radius * _U[:, None, None] ** 2 * _DIRECTIONS).reshape(-1, 2)
     inside = ((around >= 0) & (around <= extent)).all(axis=-1)

@@ -8,10 +8,12 @@ from functools import lru_cache
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from wavecast.grid import Matrix, interpolation_matrix, lattice_of
-from wavecast.survey import EDGE_SLACK
+from wavecast import nearby
+from wavecast.grid import Matrix, interpolation_matrix
+from wavecast.lattice import lattice_of
 
 SPLINE_DEGREE = 5
 # Bounds the partly interpolated values that are held at once.
@@ -59,14 +61,11 @@ class Receivers:
 
     def _singularity(self, x: Matrix, z: Matrix, speed_shape: tuple[int, ...]) -> Tensor:
         """Laplace's Green's function of each source under the free surface."""
-        spacing = min(np.divide(self.extent, np.subtract(speed_shape[::-1], 1)))
-        # At a source, `solve` gives the mean over a disc of radius spacing / 2, and the mean of
-        # log r over a disc is its value at this distance.
-        disc = spacing / 2 * np.exp(-0.5)
+        radius = min(np.divide(self.extent, np.subtract(speed_shape[::-1], 1))) / 2
         fields = []
         for source_x, source_z in self.sources:
             direct, image = (np.hypot(x - source_x, z - depth) for depth in (source_z, -source_z))
-            direct[direct <= EDGE_SLACK * spacing] = disc
+            direct[nearby.coincide(direct, radius, self.extent)] = nearby.LOG_RADIUS * radius
             fields.append(np.log(image / direct) / (2 * np.pi))
         return torch.from_numpy(np.stack(fields, dtype=np.float32))
 
@@ -79,23 +78,20 @@ class Receivers:
 
     def _at_points(self, fields: Tensor) -> Tensor:
         if self.lattice:
-            along_z, along_x = (
-                fields.new_tensor(interpolation_matrix(nodes, at, SPLINE_DEGREE))
-                for nodes, at in zip(
-                    fields.shape[-2:], (self.lattice.z, self.lattice.x), strict=True
-                )
-            )
+            along_z, along_x = _splines(fields, self.lattice.z, self.lattice.x)
             return (along_z @ fields @ along_x.T).flatten(-2)[..., self.lattice.places]
         fractions = np.asarray(self.points) / self.extent
         size = max(1, WORKING_VALUES // fields[..., 0, :].numel())
         values = []
         for group in np.split(fractions, range(size, len(fractions), size)):
-            along_z, along_x = (
-                fields.new_tensor(interpolation_matrix(nodes, at, SPLINE_DEGREE))
-                for nodes, at in zip(fields.shape[-2:], group.T[::-1], strict=True)
-            )
+            along_z, along_x = _splines(fields, group[:, 1], group[:, 0])
             values.append(((along_z @ fields) * along_x).sum(dim=-1))
         return torch.cat(values, dim=-1)
+
+
+def _splines(fields: Tensor, z: NDArray[np.floating], x: NDArray[np.floating]) -> list[Tensor]:
+    pairs = zip(fields.shape[-2:], (z, x), strict=True)
+    return [fields.new_tensor(interpolation_matrix(*pair, SPLINE_DEGREE)) for pair in pairs]
 
 
 @lru_cache(maxsize=8)

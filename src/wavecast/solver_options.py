@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wavecast.arguments import checked_whole
+from wavecast.arguments import checked_choice, checked_whole
 from wavecast.survey import checked_positive
 
 METHODS = ("auto", "hdg", "fd")
@@ -23,12 +23,8 @@ class Options:
     boundary: str = "absorbing"
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise ValueError(f"method is {self.method!r}, but must be one of {', '.join(METHODS)}.")
-        if self.boundary not in BOUNDARIES:
-            raise ValueError(
-                f"boundary is {self.boundary!r}, but must be one of {', '.join(BOUNDARIES)}."
-            )
+        checked_choice(self.method, "method", METHODS)
+        checked_choice(self.boundary, "boundary", BOUNDARIES)
         if not TIGHTEST_TOLERANCE <= checked_positive(self.tolerance, "tolerance") < 1:
             raise ValueError(
                 f"tolerance is {self.tolerance:g}, but it is a relative error: "

@@ -1,11 +1,22 @@
 """The `wavecast` command. A subcommand imports its numerics only when it runs, so help is quick."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from wavecast.cli import init, invert, plan, predict, solve
+from wavecast.collector import seldom_collecting
+
+
+def program() -> None:
+    """`main`, in a process of its own."""
+    with seldom_collecting():
+        try:
+            main()
+        finally:
+            gc.freeze()  # or Python searches all of torch once more on its way out
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

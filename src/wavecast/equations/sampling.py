@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.arguments import checked_whole
 from wavecast.equations.grids import Array
 from wavecast.equations.registry import (
     EQUATIONS,
@@ -17,7 +16,7 @@ from wavecast.equations.registry import (
     sampler_of,
 )
 from wavecast.machine import available_bytes
-from wavecast.seeds import seed_sequence
+from wavecast.seeds import sample_seeds
 
 
 class Samples(NamedTuple):
@@ -52,17 +51,13 @@ def sample_solutions(
         ValueError: For a bad argument, or a sample that is unstable or under-resolved.
     """
     settings = equation_settings(name, **settings)
-    count = checked_whole(count, "count", least=0)
-    start = checked_whole(start, "start", least=0)
-    seed = checked_whole(seed, "seed", least=0)
-    if not isinstance(stream, tuple | list) or not all(isinstance(part, str) for part in stream):
-        raise ValueError(f"stream must be a tuple of names, like ('train',), but is {stream!r}.")
+    generators = map(np.random.default_rng, sample_seeds(count, seed, stream, start))
     if not isinstance(device, str) or not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise ValueError(f"device is {device!r}, but must be auto, cpu, cuda or cuda:N.")
     equation = EQUATIONS[name]
     size = len(settings.get("times", [0])) * settings["points"] ** len(equation.axes)
     # Beside the result, one sample in double precision.
-    needed = 4 * (count + 2) * len(equation_variables(name, settings)) * size
+    needed = 4 * (int(count) + 2) * len(equation_variables(name, settings)) * size
     needed += equation.bytes_per_cell * settings["cells"] ** len(equation.axes)
     if needed > (free := available_bytes()):
         raise ValueError(
@@ -73,11 +68,9 @@ def sample_solutions(
     variables, coordinates = equation_layout(name, **settings)
     shape = [len(positions) for positions in coordinates.values()]
     sampler = sampler_of(name)
-    indices = range(start, start + count)
-    generators = (np.random.default_rng(seed_sequence(seed, *stream, index)) for index in indices)
     solutions = sampler(generators, **settings, **({"device": device} if equation.uses_gpu else {}))
     arrays = {variable: np.empty((count, *shape), np.float32) for variable in variables}
-    for row, index in enumerate(indices):
+    for row, index in enumerate(range(start, start + count)):
         try:
             solution = next(solutions)
         except ValueError as fault:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from wavecast.arguments import checked_whole
+from wavecast.arguments import checked_choice, checked_whole
 from wavecast.survey import checked_positive
 
 # The sines' windows have edges 0.01 wide, and an edge needs two cells.
@@ -84,24 +84,18 @@ def _tolerance(value: Any, name: str) -> float:
     return float(value)
 
 
-def _one_of(known: tuple[str, ...], value: Any, name: str) -> str:
-    if not isinstance(value, str) or value not in known:
-        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(known)}.")
-    return value
-
-
 CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "cells": partial(checked_whole, least=FEWEST_CELLS),
     "points": partial(checked_whole, least=2),
     "times": _times,
     "domain": _domain,
     "speed": _finite,
-    "scheme": partial(_one_of, ("upwind", "exact")),
+    "scheme": partial(checked_choice, known=("upwind", "exact")),
     "viscosity": checked_positive,
-    "field": partial(_one_of, ("vorticity", "velocity")),
+    "field": partial(checked_choice, known=("vorticity", "velocity")),
     "longest_step": checked_positive,
     "tolerance": _tolerance,
     "source": _finite,
     "time": _time,
-    "boundary": partial(_one_of, ("ghost", "wall")),
+    "boundary": partial(checked_choice, known=("ghost", "wall")),
 }

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from wavecast.arguments import checked_whole
-from wavecast.fields.speeds import _checked_shape, _pair
+from wavecast.arguments import checked_choice, checked_pair, checked_shape
 from wavecast.fields.structures import Array, bed_contrasts, ramp, salt_distance, unfaulted, waves
-from wavecast.seeds import seed_sequence
+from wavecast.seeds import sample_seeds
 from wavecast.survey import checked_positive
 
 KINDS = ("layers", "faults", "salt")
@@ -46,27 +45,19 @@ def sample_geology(
     Returns:
         Speeds in m/s, shape (count, nz, nx), row 0 at the sea's surface.
     """
-    count, start, seed = (
-        checked_whole(count, "count", least=0),
-        checked_whole(start, "start", least=0),
-        checked_whole(seed, "seed", least=0),
-    )
-    if kind not in KINDS:
-        raise ValueError(f"kind is {kind!r}, but must be one of {', '.join(KINDS)}.")
-    if not isinstance(stream, tuple | list) or not all(isinstance(name, str) for name in stream):
-        raise ValueError(f"stream must be a tuple of names, like ('train',), but is {stream!r}.")
-    (nz, nx), (width, depth) = _checked_shape(shape), checked_extent(extent)
+    seeds = sample_seeds(count, seed, stream, start, prefix=[checked_choice(kind, "kind", KINDS)])
+    (nz, nx), (width, depth) = checked_shape(shape), checked_extent(extent)
     x, z = np.linspace(0, width / depth, nx)[None], np.linspace(0, 1, nz)[:, None]
     speeds = np.empty((count, nz, nx), np.float32)
-    for index, speed in enumerate(speeds, start):
-        rng = np.random.default_rng(seed_sequence(seed, kind, *stream, index))
+    for speed, rng in zip(speeds, map(np.random.default_rng, seeds), strict=True):
         speed[:] = _section(rng, kind, x, z, width / depth, depth)
     return speeds
 
 
 def checked_extent(extent: Sequence[float]) -> tuple[float, float]:
     width, depth = (
-        checked_positive(side, "each of extent") for side in _pair(extent, "extent", "width, depth")
+        checked_positive(side, "each of extent")
+        for side in checked_pair(extent, "extent", "width, depth")
     )
     if width > WIDEST * depth:
         raise ValueError(

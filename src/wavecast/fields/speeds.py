@@ -7,10 +7,10 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from wavecast.arguments import checked_whole
+from wavecast.arguments import checked_choice, checked_pair, checked_shape
 from wavecast.fields.embedding import embed
 from wavecast.fields.synthesis import Embedding
-from wavecast.seeds import seed_sequence
+from wavecast.seeds import sample_seeds
 from wavecast.survey import checked_positive
 
 # The Matérn argument is 2√ν·r in the published data and √(2ν)·r in the paper's equation 14:
@@ -54,16 +54,10 @@ def sample_speeds(
     Returns:
         Speeds in m/s, shape (count, nz, nx), row 0 at the surface.
     """
-    count, start, seed = (
-        checked_whole(count, "count", least=0),
-        checked_whole(start, "start", least=0),
-        checked_whole(seed, "seed", least=0),
-    )
+    seeds = sample_seeds(count, seed, stream, start)
     ends = None if speed_range is None else _checked_range(speed_range)
-    if not isinstance(stream, tuple | list) or not all(isinstance(name, str) for name in stream):
-        raise ValueError(f"stream must be a tuple of names, like ('train',), but is {stream!r}.")
-    nz, nx = _checked_shape(shape)
-    needed = (4 * count + BYTES_PER_NODE) * nz * nx + BYTES_PER_AXIS_NODE * (nz + nx)
+    nz, nx = checked_shape(shape)
+    needed = (4 * int(count) + BYTES_PER_NODE) * nz * nx + BYTES_PER_AXIS_NODE * (nz + nx)
     if needed > (memory := psutil.virtual_memory().total):
         raise ValueError(
             f"count = {count:,} samples of shape {(nz, nx)} need {needed // 10**9:,} GB, but this "
@@ -72,8 +66,8 @@ def sample_speeds(
     embedding = embedding_for((nz, nx), lengths, smoothness, convention)
 
     speeds = np.empty((count, nz, nx), np.float32)
-    for index, speed in enumerate(speeds, start):
-        speed[:] = embedding.draw(seed_sequence(seed, *stream, index))
+    for speed, entropy in zip(speeds, seeds, strict=True):
+        speed[:] = embedding.draw(entropy)
         if ends is not None:
             _stretch(speed, *ends)
     return speeds
@@ -83,7 +77,7 @@ def embedding_for(
     shape: Sequence[int], lengths: Sequence[float], smoothness: float, convention: str
 ) -> Embedding:
     """The embedding that `sample_speeds` draws from, or a ValueError if there is none."""
-    shape = _checked_shape(shape)
+    shape = checked_shape(shape)
     cells = lengths_in_cells(shape, lengths, convention)
     return embed(shape, cells, checked_positive(smoothness, "smoothness"))
 
@@ -93,11 +87,13 @@ def lengths_in_cells(
 ) -> tuple[float, float]:
     """Along (z, x), as `Matern.of` takes them."""
     along_x, along_z = (
-        checked_positive(length, "each of lengths") for length in _pair(lengths, "lengths", "x, z")
+        checked_positive(length, "each of lengths")
+        for length in checked_pair(lengths, "lengths", "x, z")
     )
-    if not isinstance(convention, str) or convention not in LENGTH_FACTORS:
-        raise ValueError(f"convention must be one of {[*LENGTH_FACTORS]}, but is {convention!r}.")
-    (nz, nx), factor = shape, LENGTH_FACTORS[convention]
+    (nz, nx), factor = (
+        shape,
+        LENGTH_FACTORS[checked_choice(convention, "convention", LENGTH_FACTORS)],
+    )
     cells = np.clip([factor * along_z * (nz - 1), factor * along_x * (nx - 1)], *CELL_LIMITS)
     return tuple(cells.tolist())
 
@@ -112,22 +108,10 @@ def _stretch(field: NDArray[np.float32], low: np.float32, high: np.float32) -> N
     field.flat[peak] = high
 
 
-def _pair(value: Any, name: str, meaning: str) -> tuple[Any, Any]:
-    items = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(items, tuple | list) or len(items) != 2:
-        raise ValueError(f"{name} must be a pair ({meaning}), but is {value!r}.")
-    return items[0], items[1]
-
-
-def _checked_shape(shape: Any) -> tuple[int, int]:
-    nz, nx = (checked_whole(nodes, "each of shape", 2) for nodes in _pair(shape, "shape", "nz, nx"))
-    return nz, nx
-
-
 def _checked_range(speed_range: Any) -> tuple[np.float32, np.float32]:
     low, high = (
         checked_positive(end, "each of speed_range")
-        for end in _pair(speed_range, "speed_range", "lowest, highest")
+        for end in checked_pair(speed_range, "speed_range", "lowest, highest")
     )
     if max(low, high) > float(np.finfo(np.float32).max) or not np.float32(low) < np.float32(high):
         raise ValueError(

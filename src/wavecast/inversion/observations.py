@@ -1,7 +1,7 @@
 """Survey data: pressures at several frequencies, and where they were recorded."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wavecast import survey
-from wavecast.acquisition import receiver_positions
-from wavecast.arguments import checked_whole
+from wavecast.acquisition import stored_geometry
+from wavecast.arguments import checked_shape, checked_whole
 from wavecast.arrays import load_arrays, save_arrays
 from wavecast.datasets.reading import Store
 from wavecast.inversion_options import DATA_TOLERANCE, NOISE
@@ -45,11 +45,7 @@ class Observations:
         noise: Any = NOISE,
         truth: ArrayLike | None = None,
     ) -> None:
-        if np.shape(shape) != (2,):
-            raise ValueError(f"shape must be a pair (nz, nx), but is {shape!r}.")
-        self.shape = nz, nx = tuple(
-            checked_whole(n, "each of shape", 2) for n in np.array(shape).tolist()
-        )
+        self.shape = nz, nx = checked_shape(shape)
         self.spacing = dx, dz = survey.checked_spacing(spacing)
         self.extent = (nx - 1) * dx, (nz - 1) * dz
         self.sources = survey.checked_sources(sources, self.extent)
@@ -137,15 +133,6 @@ def _stored_sample(path: str | os.PathLike[str], sample: int) -> dict[str, Any]:
         "shape": speed.shape,
         "truth": speed,
         **stored_geometry(recorded, speed.shape),
-    }
-
-
-def stored_geometry(recorded: Mapping[str, Any], shape: Sequence[int]) -> dict[str, Any]:
-    """The spacing, sources and receivers of a data set's survey, whose speeds have this shape."""
-    return {
-        "spacing": np.array(recorded["extent"]) / (np.array(shape[::-1]) - 1),
-        "sources": recorded["sources"],
-        "receivers": receiver_positions(recorded),
     }
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from wavecast.models.activations import activation_named
 from wavecast.models.kernel_map import BatchNormalised, KernelMap
@@ -55,18 +54,6 @@ def mlp(width: int, expansion: int, activation: str, beta: float = BETA) -> nn.M
         contract=nn.Linear(expansion * width, width),
     )
     return nn.Sequential(parts)
-
-
-class MLP(nn.Module):
-    """Two pointwise linear maps with GELU between them."""
-
-    def __init__(self, width: int, expansion: int):
-        super().__init__()
-        self.expand = nn.Linear(width, expansion * width)
-        self.contract = nn.Linear(expansion * width, width)
-
-    def forward(self, v: Tensor) -> Tensor:
-        return self.contract(functional.gelu(self.expand(v)))
 
 
 class Skip(nn.Module):

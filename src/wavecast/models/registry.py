@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wavecast.arguments import checked_whole, choices
+from wavecast.arguments import checked_choice, checked_whole, choices
 from wavecast.models.guest_settings import OFFERED, guest_depth, guest_settings, is_guest
 from wavecast.survey import checked_positions, checked_positive
 
@@ -173,7 +173,7 @@ def model_settings(name: str, /, **settings: Any) -> dict[str, Any]:
         settings = _BREGMAN | settings
     if isinstance(dimensions := settings.get("dimensions"), Real) and dimensions == 2:
         settings = _ON_A_PLANE | settings
-    checked, checks = {}, _CHECKS | {"update": partial(_one_of, MODELS[name].updates)}
+    checked, checks = {}, _CHECKS | {"update": partial(checked_choice, known=MODELS[name].updates)}
     for key, default in defaults.items():
         value = settings.get(key, default)
         check = _stages if isinstance(default, tuple) else checks[key]
@@ -284,12 +284,6 @@ def _rate(value: Any, name: str) -> float:
     return float(value)
 
 
-def _one_of(known: Sequence[str], value: Any, name: str) -> str:
-    if not isinstance(value, str) or value not in known:
-        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(known)}.")
-    return value
-
-
 def _grid(value: Any, name: str) -> list[int]:
     if not isinstance(value, list | tuple):
         raise ValueError(f"{name} is {value!r}, but must be [nx] or [nz, nx].")
@@ -336,8 +330,8 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "modes": checked_whole,
     "depth": checked_whole,
     "padding": partial(checked_whole, least=0),
-    "activation": partial(_one_of, ACTIVATIONS),
-    "mlp_activation": partial(_one_of, ACTIVATIONS),
+    "activation": partial(checked_choice, known=ACTIVATIONS),
+    "mlp_activation": partial(checked_choice, known=ACTIVATIONS),
     "in_channels": checked_whole,
     "out_channels": checked_whole,
     "expansion": checked_whole,
@@ -351,7 +345,7 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "real_part": _flag,
     "amplitude": partial(_pair, _finite),
     "output_shape": _shape,
-    "initialisation": partial(_one_of, ("random", "identity")),
+    "initialisation": partial(checked_choice, known=("random", "identity")),
     "beta": checked_positive,
     "dimensions": partial(checked_whole, most=2),
     "hidden": checked_whole,
@@ -359,6 +353,6 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "normalise": _flag,
     "input_noise": _rate,
     "grid": _grid,
-    "wavelet": partial(_one_of, WAVELETS),
+    "wavelet": partial(checked_choice, known=WAVELETS),
     "levels": partial(checked_whole, most=16),
 }

@@ -101,7 +101,7 @@ def _add_all(
     shared, group = sweep.shared, solved.group
     way, strip = group.reversible_route, group.strip
     adjoints = aligned_zeros(values.shape, values.dtype)
-    transfers.scatter_fields(loads, way.wanted, adjoints)
+    transfers.move_fields(loads, way.wanted, adjoints, to_route=True)
     substitute_many(sweep.factors, way._replace(upward=way.returning), adjoints)
     elements.add(way, values, adjoints)
     rows = way.row_of[shared.mesh.edge_unknowns]
@@ -113,7 +113,7 @@ def _add_all(
     add_products(*strip.operators.to_nodes, solved.fields, detail, in_strip)
     total.weights[strip.node_rows] += in_strip
     patches = group.loads.empty(loads.dtype)
-    transfers.gather_patches(adjoints, way.loaded, patches)
+    transfers.move_patches(patches, way.loaded, adjoints, to_route=False)
     transfers.add_to_patches(detail, strip.row_of, group.loads.places, patches)
     return patches
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavecast.simd import PAD, padded
+from wavecast.simd import PAD, kernel, padded
 from wavecast.solvers.mesh import Indices, Mesh
 
 # Columns of the table of fronts. Children come before their parent.
@@ -37,60 +37,51 @@ class Dissection(NamedTuple):
     targets: Indices  # places in the parent front; -1 on the free surface
     runs: Indices  # how many entries from this one on have consecutive targets
     elements: Indices  # in the order of their fronts
+    homes: Indices  # for each place of the grid, the front that eliminates it, or -1
     front_numbers: int
     factor_numbers: int
 
 
 def dissect(mesh: Mesh) -> Dissection:
     parent, element, edge, depth = _tree(mesh)
-    count = len(parent)
     blocks = [(element, mesh.element_unknowns), (edge, mesh.edge_unknowns)]
     leaf = np.concatenate([np.flatnonzero(which >= 0).repeat(u.shape[1]) for which, u in blocks])
     unknown = np.concatenate([u[which[which >= 0]].ravel() for which, u in blocks])
-    grid_size = mesh.shape[0] * mesh.shape[1]
+    slot = np.concatenate([np.tile(np.arange(u.shape[1]), len(u)) for _, u in blocks])
+    homes = np.full(mesh.shape[0] * mesh.shape[1], -1)
     # An edge eliminates nothing itself.
-    lowest = np.where(edge[leaf] >= 0, parent[leaf], leaf)
-    home = _common_ancestors(parent, lowest, unknown, grid_size)
-    free = unknown >= mesh.shape[1]
+    _find_homes(parent, np.where(edge >= 0, parent, np.arange(len(parent)))[leaf], unknown, homes)
+    homes[: mesh.shape[1]] = -1  # the free surface
 
-    # Number the unknowns as they are eliminated. Inner fronts list theirs in that order, so a
-    # child's upper triangle lands in its parent's.
-    by_rank = np.argsort(home, kind="stable")
-    rank = np.empty_like(by_rank)
-    rank[by_rank] = np.arange(grid_size)
-    rising = free & (home[unknown] != leaf)
-    keys = _inner_entries(parent, home[by_rank], leaf[rising], rank[unknown[rising]])
+    # Inner fronts list their unknowns in the order of elimination, so that a child's upper
+    # triangle lands in its parent's.
+    home = homes[unknown]
+    rising = np.flatnonzero(home > leaf)
+    rising = rising[np.argsort(home[rising] * len(homes) + unknown[rising])]
+    leaf_sizes = np.bincount(leaf, minlength=len(parent))
 
-    front = np.concatenate([leaf, keys // grid_size])
-    order = np.argsort(front, kind="stable")
-    front, unknowns = front[order], np.concatenate([unknown, by_rank[keys % grid_size]])[order]
-    free = unknowns >= mesh.shape[1]
-    is_pivot = free & (home[unknowns] == front)
-    rising = free & ~is_pivot
-    above = parent[front[rising]] * grid_size
-    first_key = np.searchsorted(keys, np.arange(count) * grid_size)
-    targets = np.full(len(front), -1)
-    targets[rising] = (
-        np.searchsorted(keys, above + rank[unknowns[rising]]) - first_key[parent[front[rising]]]
-    )
+    def lists(starts: Indices, length: int) -> tuple[Indices, Indices, Indices]:
+        sizes, unknowns, targets = leaf_sizes.copy(), np.empty(length, np.intp), np.full(length, -1)
+        newest, entries = np.full_like(parent, -1), (rising, leaf, slot, unknown)
+        _climb(parent, homes, *entries, starts, sizes, unknowns, targets, newest)
+        return sizes, unknowns, targets
 
-    table = np.zeros((count, FACTOR_AT + 1), np.intp)
+    sizes, _, _ = lists(np.zeros_like(parent), len(leaf))  # only to count
+    starts = np.cumsum(sizes) - sizes
+    _, unknowns, targets = lists(starts, int(sizes.sum()))
+    unknowns[starts[leaf] + slot] = unknown
+
+    table = np.zeros((len(parent), FACTOR_AT + 1), np.intp)
     table[:, PARENT], table[:, EDGE] = parent, edge
     table[:, ELEMENT] = np.cumsum(element >= 0) * (element >= 0) - 1
     table[np.unique(parent, return_index=True)[1], FIRST_CHILD] = 1
-    table[:, SIZE] = np.bincount(front, minlength=count)
-    table[:, PIVOTS] = np.bincount(front[is_pivot], minlength=count)
+    table[:, SIZE], table[:, LISTED_AT] = sizes, starts
+    table[:, PIVOTS] = np.bincount(homes + 1, minlength=len(parent) + 1)[1:]
     table[:, PLANES] = 1 + with_ancestors(parent, edge >= 0)
-    front_numbers, factor_numbers = _lay_out(table, depth)
-    return Dissection(
-        table,
-        unknowns,
-        targets,
-        _runs(front, targets),
-        element[element >= 0],
-        front_numbers,
-        factor_numbers,
-    )
+    runs = np.ones_like(targets)
+    _count_runs(starts, sizes, targets, runs)
+    numbers = _lay_out(table, depth)
+    return Dissection(table, unknowns, targets, runs, element[element >= 0], homes, *numbers)
 
 
 def with_ancestors(parent: Indices, chosen: np.ndarray) -> np.ndarray:
@@ -105,71 +96,100 @@ def with_ancestors(parent: Indices, chosen: np.ndarray) -> np.ndarray:
 
 def _tree(mesh: Mesh) -> Indices:
     """Rows of parent, element, edge and depth, with a column for each front."""
-    edges_of: dict[int, list[int]] = {}
-    for edge, cell in enumerate(mesh.edge_cells.tolist()):
-        edges_of.setdefault(cell, []).append(edge)
-    (rows, columns), element_in = mesh.cell_elements.shape, mesh.cell_elements.ravel().tolist()
-    fronts: list[list[int]] = []
+    cells, edges = mesh.cell_elements, np.argsort(mesh.edge_cells, kind="stable")
+    first_edge = np.searchsorted(mesh.edge_cells[edges], np.arange(cells.size + 1))
+    fronts = np.empty((4, 3 * cells.size + len(edges)), np.intp)
+    boxes = np.empty((cells.size, 6), np.intp)
+    count = _halve(cells, edges, first_edge, boxes, fronts)
+    fronts = fronts[:, count - 1 :: -1].copy()
+    fronts[0, :-1] = count - 1 - fronts[0, :-1]
+    return fronts
 
-    def add(element: int, edge: int, depth: int) -> int:
-        fronts.append([-1, element, edge, depth])
-        return len(fronts) - 1
 
-    def box(z: range, x: range, depth: int) -> int:
-        if len(z) * len(x) <= SMALLEST_BOX:
-            cells = [i * columns + j for i in z for j in x]
-            children = [add(element_in[c], -1, depth + 1) for c in cells if element_in[c] >= 0]
-            children += [add(-1, edge, depth + 1) for c in cells for edge in edges_of.get(c, ())]
-        elif len(z) >= len(x):  # on a tie, keep a line of receivers on one side of the cut
-            children = [box(half, x, depth + 1) for half in _halves(z)]
+@kernel
+def _halve(
+    cells: Indices, edges: Indices, first_edge: Indices, boxes: Indices, fronts: Indices
+) -> int:
+    """List the fronts backwards, from the root, and count them. `boxes` is a stack."""
+
+    def add(count: int, parent: int, element: int, edge: int, depth: int) -> int:
+        for row, value in enumerate((parent, element, edge, depth)):
+            fronts[row, count] = value
+        return count + 1
+
+    def push(waiting: int, box: tuple[int, ...]) -> int:
+        for column, value in enumerate(box):
+            boxes[waiting, column] = value
+        return waiting + 1
+
+    rows, columns = cells.shape
+    count, waiting = 0, push(0, (0, rows, 0, columns, -1, 0))
+    while waiting:
+        waiting -= 1
+        top, bottom, left, right, parent, depth = boxes[waiting]
+        merged, count = count, add(count, parent, -1, -1, depth)
+        height, width, depth = bottom - top, right - left, depth + 1
+        if height * width <= SMALLEST_BOX:
+            for i in range(bottom - 1, top - 1, -1):
+                start, stop = first_edge[i * columns + left], first_edge[i * columns + right]
+                for k in range(stop - 1, start - 1, -1):
+                    count = add(count, merged, -1, edges[k], depth)
+            for i in range(bottom - 1, top - 1, -1):
+                for j in range(right - 1, left - 1, -1):
+                    if cells[i, j] >= 0:
+                        count = add(count, merged, cells[i, j], -1, depth)
+        elif height >= width:  # on a tie, keep a line of receivers on one side of the cut
+            waiting = push(waiting, (top, top + height // 2, left, right, merged, depth))
+            waiting = push(waiting, (top + height // 2, bottom, left, right, merged, depth))
         else:
-            children = [box(z, half, depth + 1) for half in _halves(x)]
-        merged = add(-1, -1, depth)
-        for child in children:
-            fronts[child][0] = merged
-        return merged
-
-    box(range(rows), range(columns), 0)
-    return np.array(fronts).T
+            waiting = push(waiting, (top, bottom, left, left + width // 2, merged, depth))
+            waiting = push(waiting, (top, bottom, left + width // 2, right, merged, depth))
+    return count
 
 
-def _halves(span: range) -> tuple[range, range]:
-    middle = len(span) // 2
-    return span[:middle], span[middle:]
+@kernel
+def _find_homes(parent: Indices, holder: Indices, unknown: Indices, homes: Indices) -> None:
+    """For each unknown, the lowest front above all its holders."""
+    for entry in range(len(unknown)):
+        front, other = holder[entry], homes[unknown[entry]]
+        while other >= 0 and other != front:
+            front, other = parent[min(front, other)], max(front, other)
+        homes[unknown[entry]] = front
 
 
-def _common_ancestors(parent: Indices, leaf: Indices, unknown: Indices, size: int) -> Indices:
-    """For each unknown, the lowest front above all the leaves that hold it."""
-    home, last = np.full(size, len(parent)), np.zeros(size, np.intp)
-    np.minimum.at(home, unknown, leaf)
-    np.maximum.at(last, unknown, leaf)
-    climbing = np.flatnonzero(home < last)
-    while len(climbing):
-        home[climbing] = parent[home[climbing]]
-        climbing = climbing[home[climbing] < last[climbing]]
-    return home
+@kernel
+def _climb(
+    parent: Indices,
+    homes: Indices,
+    entries: Indices,
+    leaf: Indices,
+    slot: Indices,
+    unknown: Indices,
+    starts: Indices,
+    sizes: Indices,
+    unknowns: Indices,
+    targets: Indices,
+    newest: Indices,
+) -> None:
+    """Append these entries of the leaves to each front on the way to their homes."""
+    for entry in entries:
+        front, place, own = leaf[entry], starts[leaf[entry]] + slot[entry], unknown[entry]
+        is_new = True
+        while is_new and front != homes[own]:
+            front = parent[front]
+            is_new, newest[front] = newest[front] != own, own
+            sizes[front] += is_new
+            targets[place] = sizes[front] - 1
+            place = starts[front] + sizes[front] - 1
+            unknowns[place] = own
 
 
-def _inner_entries(parent: Indices, home: Indices, front: Indices, rank: Indices) -> Indices:
-    """Sorted keys, front × unknowns + rank, of each unknown's way from its leaves to its home."""
-    keys = []
-    while len(front):
-        keys.append(_distinct(parent[front] * len(home) + rank))
-        front, rank = np.divmod(keys[-1], len(home))
-        rising = home[rank] != front
-        front, rank = front[rising], rank[rising]
-    return _distinct(np.concatenate(keys))
-
-
-def _distinct(keys: Indices) -> Indices:
-    # np.unique hashes integers, which is several times slower on these nearly sorted keys.
-    keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) > 0]
-
-
-def _runs(front: Indices, targets: Indices) -> Indices:
-    ends = np.flatnonzero(np.r_[(np.diff(targets) != 1) | (np.diff(front) != 0), True]) + 1
-    return ends.repeat(np.diff(ends, prepend=0)) - np.arange(len(front))
+@kernel
+def _count_runs(starts: Indices, sizes: Indices, targets: Indices, runs: Indices) -> None:
+    for front in range(len(starts)):
+        for i in range(starts[front] + sizes[front] - 2, starts[front] - 1, -1):
+            if targets[i + 1] == targets[i] + 1:
+                runs[i] += runs[i + 1]
 
 
 def _lay_out(table: Indices, depth: Indices) -> tuple[int, int]:
@@ -178,7 +198,6 @@ def _lay_out(table: Indices, depth: Indices) -> tuple[int, int]:
     # Rows a large power of two apart would fight over a few cache sets.
     table[:, WIDTH] = width + PAD * (width % (8 * PAD) == 0)
     row = table[:, WIDTH] * table[:, PLANES]
-    table[:, LISTED_AT] = np.cumsum(table[:, SIZE]) - table[:, SIZE]
     # A front joins its parent as soon as it is done, so one at each depth is alive at a time.
     largest = np.zeros(depth.max() + 1, np.intp)
     np.maximum.at(largest, depth, table[:, SIZE] * row + PAD)

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from wavecast.lattice import Lattice, lattice_of, lattice_through
 from wavecast.simd import aligned_zeros, at, kernel, padded
 from wavecast.solvers.banded import Banded, banded, map_axes, subtract_mapped, transposed_banded
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.mesh import Indices
 from wavecast.solvers.schemes import Array
+
+type Groups = list[tuple[Indices, Lattice]]  # which points, and the lattice that they lie on
 
 # Scattered points are read this many at a time, from the grid of all their x and all their z.
 SCATTERED_GROUP = 128
@@ -27,18 +30,18 @@ class _Grid(NamedTuple):
 
 
 class Interpolation:
-    """Evaluates fields at points, rows of (x, z) in m, from just the given rows of slots."""
+    """Evaluates fields at points in m, from just the given rows of slots."""
 
-    def __init__(self, discretisation: Discretisation, points: Array, rows: Indices) -> None:
+    def __init__(self, discretisation: Discretisation, groups: Groups, rows: Indices) -> None:
         mesh, dtype = discretisation.mesh, discretisation.dtype
-        self.count = len(points)
+        self.count = sum(len(points) for points, _ in groups)
         self._grids, self._slots = [], (len(rows), mesh.x.slots)
-        for group in _gridded_groups(points):
-            (x, column), (z, row) = (np.unique(c, return_inverse=True) for c in points[group].T)
+        for points, (x, z, places) in groups:
             below_surface = sparse.diags_array((z > 0).astype(float))
             z_values = banded(below_surface @ mesh.z.values_at(z)[:, rows], dtype)
             x_values = banded(mesh.x.values_at(x), dtype)
-            self._grids.append(_Grid(z_values, x_values, group, row * padded(len(x)) + column))
+            crossings = padded(len(x)) * np.arange(len(z))[:, None] + np.arange(len(x))
+            self._grids.append(_Grid(z_values, x_values, points, crossings.ravel()[places]))
 
     def __call__(self, fields: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
         """(count, 2, rows, padded slots) -> complex (count, points)."""
@@ -69,12 +72,13 @@ class Interpolation:
         ]
 
 
-def _gridded_groups(points: Array) -> list[Indices]:
-    x, z = points.T
-    if len(points) and len(np.unique(x)) * len(np.unique(z)) <= 16 * len(points):
-        return [np.arange(len(points))]
-    order = np.lexsort((x, z))
-    return [order[i : i + SCATTERED_GROUP] for i in range(0, len(points), SCATTERED_GROUP)]
+def on_lattices(points: Array) -> Groups:
+    """For rows of (x, z)."""
+    if len(points) and (whole := lattice_of(points)):
+        return [(np.arange(len(points)), whole)]
+    order = np.lexsort(points.T)
+    groups = (order[i : i + SCATTERED_GROUP] for i in range(0, len(points), SCATTERED_GROUP))
+    return [(group, lattice_through(points[group])) for group in groups]
 
 
 @kernel

@@ -27,7 +27,7 @@ from wavecast.simd import (
 from wavecast.solvers.banded import padded_grids
 from wavecast.solvers.discretisation import Discretisation
 from wavecast.solvers.mesh import Axis, Indices
-from wavecast.solvers.near_field import IMAGE_TERMS, heat_kernel
+from wavecast.solvers.near_field import IMAGE_TERMS, has_images, heat_kernel
 from wavecast.solvers.products import TILE, View, corner, set_product, subtract_product, transposed
 from wavecast.solvers.schemes import Array, gauss
 from wavecast.solvers.system import System
@@ -63,17 +63,27 @@ def _patches(
     # Intervals halve towards the source, down to the narrowest kernel.
     offsets = np.outer([-1, 1], reach / 2 ** np.arange(np.log2(reach / np.sqrt(times.min()))))
 
-    def projected(source: float, start: float) -> Array:
-        breaks = np.r_[0, patch.length, (source - start + offsets.ravel()).clip(0, patch.length)]
+    def projected(group: Indices) -> Array:
+        """(power, time, source, node + END_COLUMNS)."""
+        own, starts = distinct[group, None], first[group, None] * axis.step
+        breaks = own - starts + offsets.ravel()
         points, integrals = patch.quadrature(breaks, max(6, len(axis.scheme.nodes) // 2 + 2))
-        positions = np.r_[start + points, 0, axis.length]
-        values = heat_kernel(positions, source, times, axis.length, free_start=free_start)
-        nodal = values[..., :-2].reshape(-1, len(points)) @ integrals.T / patch.node_weights
-        ends = values[..., -2:]
+        values, ends = (
+            heat_kernel(x.ravel(), own.repeat(x.shape[1]), times, axis.length, **kind)
+            for x in (starts + points, np.tile([0, axis.length], own.shape))
+        )
+        shape = len(values), len(times), len(group), -1
+        nodal = (integrals @ values.reshape(-1, points.size).T).T.reshape(shape)
+        ends = ends.reshape(shape)
         slopes = np.concatenate([0 * ends[:1], ends[:-1]])  # iκ times the kernel, term by term
-        return np.concatenate([nodal.reshape(IMAGE_TERMS, len(times), -1), ends, slopes], axis=-1)
+        return np.concatenate([nodal / patch.node_weights, ends, slopes], axis=-1)
 
-    kernels = np.array([projected(*pair) for pair in zip(distinct, first * axis.step, strict=True)])
+    kind = {"free_start": free_start}
+    kernels = np.zeros((len(distinct), IMAGE_TERMS, len(times), patch.nodes + END_COLUMNS))
+    mirrored = has_images(distinct, times, axis.length, **kind)
+    for group in filter(len, map(np.flatnonzero, (mirrored, ~mirrored))):
+        terms = projected(group)
+        kernels[group, : len(terms)] = np.moveaxis(terms, 2, 0)
     kernels /= reach ** np.arange(IMAGE_TERMS)[:, None, None]
     # Products of smaller numbers would be subnormal, and slow.
     kernels[abs(kernels) < 1e-15 * abs(kernels[:, 0]).max()] = 0

@@ -86,19 +86,22 @@ class Axis:
         stiffness = self.assembled(scheme.stiffness / self.step).diagonal()
         return stiffness, self.assembled(np.diag(masses * self.step)).diagonal(), probes
 
-    def quadrature(self, breaks: Array, count: int) -> tuple[Array, sparse.csr_array]:
-        """Points, and the (nodes, points) map from f there to the nodes' weights ∫ f cardinal.
+    def quadrature(self, breaks: Array, count: int) -> tuple[Array, sparse.csc_array]:
+        """Points, and the map from f there to the nodes' weights ∫ f cardinal.
 
-        The integral runs from the first break to the last, and f is smooth between breaks.
+        Each row of `breaks` is for another f, which is smooth between them. The map takes the
+        rows' points in turn, and gives their nodes in turn.
         """
         pieces = (np.arange(self.elements)[:, None] + self.scheme.pieces[:-1]).ravel() * self.step
-        ends = np.union1d(breaks, pieces[(pieces > breaks.min()) & (pieces < breaks.max())])
-        places, weights = gauss(count)
-        points = (ends[:-1, None] + np.diff(ends)[:, None] * places).ravel()
+        pieces = np.tile(np.append(pieces, self.length), (len(breaks), 1))
+        ends = np.sort(np.hstack([breaks.clip(0, self.length), pieces]))
+        (places, weights), spans = gauss(count), np.diff(ends)[..., None]
+        points = (ends[:, :-1, None] + spans * places).reshape(len(breaks), -1)
         element, place = self.locate(points)
-        values = self.scheme.cardinals(place) * np.outer(np.diff(ends), weights).reshape(-1, 1)
-        columns = element[:, None] * values.shape[1] + np.arange(values.shape[1])
-        return points, _rows(values, columns, self.nodes).T.tocsr()
+        values = self.scheme.cardinals(place.ravel()) * (spans * weights).reshape(-1, 1)
+        element += self.elements * np.arange(len(breaks))[:, None]
+        columns = element.reshape(-1, 1) * values.shape[1] + np.arange(values.shape[1])
+        return points, _rows(values, columns, len(breaks) * self.nodes).T
 
     def cell_quadrature(self, cells: int, count: int) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Maps that integrate a function of the speed, which has a kink at each of its nodes.
@@ -112,12 +115,12 @@ class Axis:
         interpolation = _rows(linear, cell[:, None] + np.arange(2), cells + 1)
 
         exact = (len(self.scheme.nodes) + count) // 2
-        points, integrals = self.quadrature(np.linspace(0, self.length, cells + 1), exact)
+        (points,), integrals = self.quadrature(np.linspace(0, self.length, cells + 1)[None], exact)
         position = points / self.length * cells
         cell = np.minimum(position, cells - 1).astype(np.intp)
         columns = cell[:, None] * count + np.arange(count)
         polynomials = _rows(lagrange(places, position - cell), columns, cells * count)
-        return interpolation, integrals @ polynomials
+        return interpolation, (polynomials.T @ integrals.T).T
 
 
 def _rows(values: Array, columns: Indices, width: int) -> sparse.csr_array:

@@ -10,6 +10,8 @@ made by images: a negative one in the free surface, and in an absorbing side a p
 with a tail, here taken to fourth order in iκ.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy.special import erfc
 
@@ -20,12 +22,20 @@ IMAGE_TERMS = 5
 # Powers of κ² t in the exponential: enough for κ × width up to 3.
 EXPONENTIAL_TERMS = 16
 PAIRS_AT_ONCE = 2048
+# So many widths from its centre, a Gaussian is below double precision's rounding.
+FADED = 6.5
+
+
+def has_images(sources: Array, times: Array, length: float, *, free_start: bool) -> Any:
+    """Which sources an absorbing end of the axis mirrors by more than rounding."""
+    distance = length - sources if free_start else np.minimum(sources, length - sources)
+    return distance < FADED * 2 * np.sqrt(times.max())
 
 
 def heat_kernel(
-    positions: Array, source: Array | float, times: Array, length: float, *, free_start: bool
+    positions: Array, source: Array, times: Array, length: float, *, free_start: bool
 ) -> Array:
-    """(IMAGE_TERMS, times, positions): coefficients of (iκ)^m in one axis's kernel."""
+    """(m, times, positions): coefficients of (iκ)^m in one axis's kernel; without images, one."""
     root = 2 * np.sqrt(times)[:, None]
 
     def gaussian(distance: Array) -> Array:
@@ -38,13 +48,16 @@ def heat_kernel(
             terms.append((root**2 / 2 * terms[-2] - distance * terms[-1]) / m)
         return np.stack([terms[0] / 2, *terms[1:]])
 
-    terms = absorbed(2 * length - positions - source)
+    direct = gaussian(positions - source)
     if free_start:
-        # As one term, because the two nearly cancel for a shallow source.
-        terms[0] -= gaussian(positions - source) * np.expm1(-4 * positions * source / root**2)
-    else:
+        # With its image as one term, because the two nearly cancel for a shallow source.
+        direct *= -np.expm1(-4 * positions * source / root**2)
+    if not has_images(source, times, length, free_start=free_start).any():
+        return direct[None]
+    terms = absorbed(2 * length - positions - source)
+    if not free_start:
         terms += absorbed(positions + source)
-        terms[0] += gaussian(positions - source)
+    terms[0] += direct
     return terms
 
 
@@ -67,9 +80,9 @@ def series(points: Array, sources: Array, extent: tuple[float, float], width: fl
             )
             ratios = -times[:, None] / width**2 / np.arange(1, EXPONENTIAL_TERMS)
             exponential = np.cumprod(np.column_stack([3 * weights * times, ratios]), axis=1)
-            product = np.zeros((2 * IMAGE_TERMS - 1, len(times), len(pairs)))
+            product = np.zeros((len(x) + len(z) - 1, len(times), len(pairs)))
             for m, term in enumerate(x):
-                product[m : m + IMAGE_TERMS] += term * z
+                product[m : m + len(z)] += term * z
             sums = np.zeros((coefficients.shape[1], len(pairs)))
             for m, term in enumerate(product):
                 sums[m : m + 2 * EXPONENTIAL_TERMS : 2] += exponential.T @ term
@@ -90,4 +103,4 @@ def _axis_kernels(
     # On a grid or a line, most pairs repeat another's coordinates.
     distinct, which = np.unique(points[:, axis] + 1j * sources[:, axis], return_inverse=True)
     terms = heat_kernel(distinct.real, distinct.imag, times, extent[axis], free_start=axis == 1)
-    return (terms / width ** np.arange(IMAGE_TERMS)[:, None, None]).take(which, axis=2)
+    return (terms / width ** np.arange(len(terms))[:, None, None]).take(which, axis=2)

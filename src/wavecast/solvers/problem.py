@@ -10,8 +10,9 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
+from wavecast.lattice import Lattice
 from wavecast.solvers.discretisation import Discretisation
-from wavecast.solvers.interpolation import Interpolation
+from wavecast.solvers.interpolation import Groups, Interpolation, on_lattices
 from wavecast.solvers.layer import thicknesses
 from wavecast.solvers.loads import Loads
 from wavecast.solvers.mesh import Mesh
@@ -56,6 +57,14 @@ class Problem:
         if self.receiver_bytes is not None:
             return np.frombuffer(self.receiver_bytes).reshape(-1, 2)
         return np.indices(self.shape).reshape(2, -1).T[:, ::-1] * np.array(self.spacing)
+
+    @cached_property
+    def receiver_groups(self) -> Groups:
+        if self.receiver_bytes is not None:
+            return on_lattices(self.receivers)
+        (nz, nx), (dx, dz) = self.shape, self.spacing
+        x, z = dx * np.arange(nx, dtype=float), dz * np.arange(nz, dtype=float)
+        return [(np.arange(nz * nx), Lattice(x, z, slice(None)))]
 
     @property
     def receiver_count(self) -> int:
@@ -115,17 +124,16 @@ class SourceGroup:
         reach = width * problem.reach_in_widths
         self.beside_a_side = problem.beside_a_side(width)[members]
         self.loads = Loads(shared, problem.sources[members], width, reach)
-        receivers, discs = problem.receivers, recording(problem, members, width).disc_points
-        self.strip = strip_at(shared, np.r_[receivers[:, 1], discs[:, 1]])
+        receivers = problem.receiver_groups
+        discs = on_lattices(recording(problem, members, width).disc_points)
+        self.strip = strip_at(shared, np.concatenate([lines.z for _, lines in receivers + discs]))
         #: The rows of the mesh's grid that the receivers read, and all their places.
         self.rows = self.strip.rows
         self.wanted = self.rows[:, None] * shared.mesh.shape[1] + np.arange(shared.mesh.shape[1])
         self.at_receivers = Interpolation(shared, receivers, self.rows)
         self.in_discs = Interpolation(shared, discs, self.rows)
         loaded = self.loads.places.reshape(len(members), -1)
-        self._route = partial(
-            route, shared.dissection, shared.masses.size, loaded, self.wanted.ravel()
-        )
+        self._route = partial(route, shared.dissection, loaded, self.wanted.ravel())
         self.route = self._route()
 
     @cached_property

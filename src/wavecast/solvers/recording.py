@@ -5,18 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast import nearby
 from wavecast.simd import loop_kernel
 from wavecast.solvers import near_field
 from wavecast.solvers.mesh import Indices
-from wavecast.solvers.schemes import Array, gauss
+from wavecast.solvers.schemes import Array
 
 
 class Recording:
-    """Turns G - S into G.
-
-    G is infinite at a source. A receiver there gets the mean over a disc around it, or over the
-    part of that disc inside the domain, and G - S is needed at `disc_points` for that.
-    """
+    """Turns G - S into G. A receiver at a source needs G - S at `disc_points`; see `nearby`."""
 
     def __init__(
         self,
@@ -27,20 +24,10 @@ class Recording:
         width: float,
         reach: float,
     ) -> None:
-        pairs = _pairs_within(reach, sources, receivers)
-        distance = np.hypot(*(sources[pairs[:, 0]] - receivers[pairs[:, 1]]).T)
-        # Closer than this, the two positions differ only by rounding.
-        on_source = distance <= 1e-6 * disc_radius + 1e-12 * max(extent)
-        apart, coincident = pairs[~on_source], pairs[on_source]
-
-        offsets, weights = _disc(disc_radius)
-        around = sources[coincident[:, 0], None] + offsets
-        inside = ((around >= 0) & (around <= extent)).all(axis=-1)
-        shares = (weights / (inside @ weights)[:, None])[inside]
-        owners = coincident[np.nonzero(inside)[0]]
-        self.disc_points: Array = around[inside]
-
-        self._pairs = np.concatenate([apart, owners])
+        apart, coincident = nearby.pairs_within(reach, sources, receivers, disc_radius, extent)
+        centres = sources[coincident[:, 0]]
+        self.disc_points, shares, owners = nearby.disc_rule(centres, disc_radius, extent)
+        self._pairs = np.concatenate([apart, coincident[owners]])
         points = np.concatenate([receivers[apart[:, 1]], self.disc_points])
         self._series = near_field.series(points, sources[self._pairs[:, 0]], extent, width)
         self._shares, self._width = shares, width
@@ -80,21 +67,3 @@ def _complete(
         if pair >= apart:
             value = shares[pair - apart] * (value + in_discs[source, pair - apart])
         pressures[source, pairs[pair, 1]] += value
-
-
-def _pairs_within(reach: float, sources: Array, receivers: Array) -> Indices:
-    """Rows of (source, receiver)."""
-    x, z = receivers.T.copy()
-    z[z == 0] = np.inf  # S is 0 on the free surface
-    near = [np.flatnonzero((x - at_x) ** 2 + (z - at_z) ** 2 < reach**2) for at_x, at_z in sources]
-    source = np.arange(len(sources)).repeat([len(found) for found in near])
-    return np.column_stack([source, np.concatenate(near)])
-
-
-def _disc(radius: float) -> tuple[Array, Array]:
-    """Offsets and weights of a mean over a disc. r = radius × u² tames the logarithm."""
-    places, weights = gauss(4)
-    angles = (np.arange(8) + 0.5) * np.pi / 4
-    directions = np.column_stack([np.cos(angles), np.sin(angles)])
-    offsets = radius * places[:, None, None] ** 2 * directions
-    return offsets.reshape(-1, 2), (weights * places**3).repeat(len(angles))

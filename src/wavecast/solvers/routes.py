@@ -19,37 +19,33 @@ class Route(NamedTuple):
     returning: Indices  # `upward` for loads at the wanted places, if the route is reversible
 
 
-def route(
-    tree: d.Dissection, grid_size: int, loaded: Indices, wanted: Indices, reversible: bool = False
-) -> Route:
+def route(tree: d.Dissection, loaded: Indices, wanted: Indices, reversible: bool = False) -> Route:
     """`loaded` is (sources, places in the grid), and `wanted` a list of places.
 
     A reversible route also takes loads at the wanted places. It solves for everything but the
     interiors of the elements that hold neither kind of place.
     """
     fronts = tree.fronts
-    front = np.arange(len(fronts)).repeat(fronts[:, d.SIZE])
-    is_pivot = np.arange(len(front)) - fronts[front, d.LISTED_AT] < fronts[front, d.PIVOTS]
-    front, unknown = front[is_pivot], tree.unknowns[is_pivot]
 
     def above(places: Indices) -> NDArray[np.bool_]:
-        homes = np.bincount(front[np.isin(unknown, places, kind="table")], minlength=len(fronts))
-        return d.with_ancestors(fronts[:, d.PARENT], homes > 0)
+        chosen = np.zeros(len(fronts) + 1, bool)  # the last stands for no front
+        chosen[tree.homes[places]] = True
+        return d.with_ancestors(fronts[:, d.PARENT], chosen[:-1])
 
     upward, downward = above(loaded), above(wanted)
     returning = np.flatnonzero(downward)
     if reversible:
         downward |= upward | (fronts[:, d.ELEMENT] < 0) & (fronts[:, d.PIVOTS] > 0)
-    used = np.zeros(grid_size, bool)
-    used[unknown[(upward | downward)[front]]] = True
+    used = np.flatnonzero(np.append(upward | downward, False)[tree.homes])
     descending = np.flatnonzero(downward)[::-1].copy()
-    row_of = np.cumsum(used) * used
+    row_of = np.zeros(len(tree.homes), np.intp)
+    row_of[used] = np.arange(1, len(used) + 1)
     load_rows, wanted_rows = row_of[loaded], row_of[wanted]
     return Route(
         np.flatnonzero(upward),
         descending,
         row_of,
-        int(used.sum()) + 1,
+        len(used) + 1,
         np.column_stack([*np.nonzero(load_rows), load_rows[load_rows > 0]]),
         np.column_stack([*np.nonzero(wanted_rows), wanted_rows[wanted_rows > 0]]),
         returning,

@@ -25,7 +25,7 @@ class Strip(NamedTuple):
 
 def strip_at(shared: Discretisation, depths: Array) -> Strip:
     axis, whole = shared.mesh.z, shared.operators
-    elements = np.unique(axis.locate(np.unique(depths))[0])
+    elements = np.unique(axis.locate(depths)[0])
     rows = np.unique(axis.element_slots[elements])
     node_rows = np.arange(axis.nodes).reshape(axis.elements, -1)[elements].ravel()
     row_of = np.full(axis.slots, -1)

@@ -7,11 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.simd import (
-    aligned_empty,
-    aligned_zeros,
-    padded,
-)
+from wavecast.simd import aligned_empty, aligned_zeros, padded
 from wavecast.solvers import transfers
 from wavecast.solvers.correction import REFINEMENTS, energy, norm, solve_checked
 from wavecast.solvers.discretisation import Discretisation
@@ -109,10 +105,10 @@ class Sweep:
         way = group.route if self.kept is None else group.reversible_route
         loads = group.loads(self.system, kappa)
         values = aligned_zeros((way.rows, 2, padded(len(loads))), loads.dtype)
-        transfers.scatter(loads, way.loaded, values)
+        transfers.move_patches(loads, way.loaded, values, to_route=True)
         substitute_many(self.factors, way, values)
         fields = aligned_zeros((len(loads), 2, *group.wanted.shape), loads.dtype)
-        transfers.gather(values, way.wanted, fields)
+        transfers.move_fields(fields, way.wanted, values, to_route=False)
         add_detail(group.strip, self.system, loads, group.loads.places, fields)
         recording.complete(group.at_receivers(fields, out), group.in_discs(fields), kappa)
 

@@ -44,47 +44,37 @@ def _add_multiple(
 
 
 @kernel
-def scatter(loads: NDArray[Any], entries: Indices, values: NDArray[Any]) -> None:
-    """From patches to the rows of a route."""
-    size, count = loads.shape[2] * loads.shape[3], values.shape[2]
-    for i in range(len(entries)):
-        source, place, row = entries[i, 0], entries[i, 1], entries[i, 2]
-        load, value = at(loads, 2 * source * size + place), at(values, 2 * row * count + source)
-        value[0], value[count] = load[0], load[size]
-
-
-@kernel
-def gather(values: NDArray[Any], entries: Indices, fields: NDArray[Any]) -> None:
-    """From the rows of a route to a field for each source."""
-    size, count = fields.shape[2] * fields.shape[3], values.shape[2]
-    for start in range(0, len(entries), CACHED_ROWS):
-        for source in range(len(fields)):
-            field, column = at(fields, 2 * source * size), at(values, source)
-            for i in range(start, min(start + CACHED_ROWS, len(entries))):
-                place, value = entries[i, 0], at(column, 2 * count * entries[i, 1])
-                field[place], field[size + place] = value[0], value[count]
-
-
-@kernel
-def gather_patches(values: NDArray[Any], entries: Indices, patches: NDArray[Any]) -> None:
-    """The transpose of `scatter`."""
+def move_patches(
+    patches: NDArray[Any], entries: Indices, values: NDArray[Any], to_route: bool
+) -> None:
+    """Between the sources' patches and the rows of a route."""
     size, count = patches.shape[2] * patches.shape[3], values.shape[2]
     for i in range(len(entries)):
         source, place, row = entries[i, 0], entries[i, 1], entries[i, 2]
         patch, value = at(patches, 2 * source * size + place), at(values, 2 * row * count + source)
-        patch[0], patch[size] = value[0], value[count]
+        _move(patch, size, value, count, to_route)
 
 
 @kernel
-def scatter_fields(fields: NDArray[Any], entries: Indices, values: NDArray[Any]) -> None:
-    """The transpose of `gather`."""
+def move_fields(
+    fields: NDArray[Any], entries: Indices, values: NDArray[Any], to_route: bool
+) -> None:
+    """Between a field for each source and the rows of a route."""
     size, count = fields.shape[2] * fields.shape[3], values.shape[2]
     for start in range(0, len(entries), CACHED_ROWS):
         for source in range(len(fields)):
             field, column = at(fields, 2 * source * size), at(values, source)
             for i in range(start, min(start + CACHED_ROWS, len(entries))):
-                place, value = entries[i, 0], at(column, 2 * count * entries[i, 1])
-                value[0], value[count] = field[place], field[size + place]
+                value = at(column, 2 * count * entries[i, 1])
+                _move(at(field, entries[i, 0]), size, value, count, to_route)
+
+
+@inlined
+def _move(own: Pointer, own_imag: int, value: Pointer, value_imag: int, to_route: bool) -> None:
+    if to_route:
+        value[0], value[value_imag] = own[0], own[own_imag]
+    else:
+        own[0], own[own_imag] = value[0], value[value_imag]
 
 
 @loop_kernel

@@ -15,6 +15,7 @@ from types import ModuleType
 
 from filelock import FileLock, Timeout
 
+from wavecast.collector import seldom_collecting
 from wavecast.digests import settings_digest
 from wavecast.files import discard_partials
 from wavecast.jobs import STATE, gpus, orphans
@@ -57,11 +58,9 @@ def main() -> None:
 
 
 def _imported(stage: str) -> ModuleType:
-    """Imports make little garbage, and searching them for it is a third of their time."""
-    gc.disable()
-    module = import_module(f"wavecast.stages.{stage}")
-    gc.freeze()
-    gc.enable()
+    with seldom_collecting():
+        module = import_module(f"wavecast.stages.{stage}")
+        gc.freeze()
     return module
 
 

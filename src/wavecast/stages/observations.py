@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from wavecast.acquisition import stored_geometry
 from wavecast.datasets.reading import Store
-from wavecast.inversion.observations import Observations, stored_geometry
+from wavecast.inversion.observations import Observations
 
 
 def run(settings: dict[str, Any], *, speeds: Path, surveys: list[Path]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wavecast.acquisition import receiver_axes, receiver_positions
+from wavecast.acquisition import receiver_axes, stored_geometry
 from wavecast.datasets.format import SAMPLE, Coordinate, DamagedDataError, Variable
 from wavecast.datasets.reading import Store
 from wavecast.datasets.shards import overlapping_shards
@@ -37,7 +37,8 @@ def run(settings: dict[str, Any], *, speeds: Path, shard: Path) -> None:
             block = np.empty((len(samples[rows]), *writer.shape[1:]), PRESSURE.dtype)
             missing = ~_copy_known(block, samples[rows], donors)
             if missing.any():
-                block[missing] = _wavefields(speed[rows][missing], coordinates, settings)
+                wavefields = _wavefields(speed[rows][missing], settings)
+                block[missing] = wavefields.reshape(-1, *block.shape[1:])
             writer[rows] = block
             solved += int(missing.sum())
     for path, held in earlier.items():
@@ -65,20 +66,11 @@ def _coordinates(
     }
 
 
-def _wavefields(
-    speed: NDArray[np.float32], coordinates: dict[str, Coordinate], settings: dict[str, Any]
-) -> NDArray[np.complex128]:
+def _wavefields(speed: NDArray[np.float32], settings: dict[str, Any]) -> NDArray[np.complex128]:
     survey = settings["survey"]
-    shape = [len(coordinates[axis].values) for axis in PRESSURE.dimensions]
-    unit_response = solve(
-        speed,
-        spacing=(coordinates["x"].values[1], coordinates["z"].values[1]),
-        frequency=survey["frequency"],
-        sources=survey["sources"],
-        receivers=receiver_positions(survey),
-        **settings["solver"],
-    )
-    return complex(*survey["amplitude"]) * unit_response.reshape(len(speed), *shape)
+    job = stored_geometry(survey, speed.shape[1:]) | settings["solver"]
+    unit_response: NDArray[np.complex128] = solve(speed, frequency=survey["frequency"], **job)
+    return complex(*survey["amplitude"]) * unit_response
 
 
 def _donors(paths: dict[Path, range], settings: dict[str, Any]) -> Iterator[Store]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wavecast.acquisition import distances, receiver_positions
+from wavecast.acquisition import distances, stored_geometry
 from wavecast.analysis.off_grid import mean_error, sources_between
 from wavecast.datasets.reading import Store
 from wavecast.prediction import SURROGATES, ignore_doubts, load
@@ -31,15 +31,11 @@ def run(
     require_current(weights, settings["trained_with"])
     ignore_doubts()  # The true errors are measured here.
     made_with, speed = store.settings["solve"], store["speed"][: settings["samples"]]
-    sources, receivers = (
-        np.array(made_with["survey"]["sources"]),
-        receiver_positions(made_with["survey"]),
-    )
-    between = {
-        "spacing": [store.coordinates[axis].values[1] for axis in "xz"],
+    job = stored_geometry(made_with["survey"], speed.shape[1:])
+    sources, receivers = job["sources"], job["receivers"]
+    between: dict[str, Any] = job | {
         "frequency": made_with["survey"]["frequency"],
         "sources": sources_between(sources),
-        "receivers": receivers,
     }
     new = pd.DataFrame(settings["runs"]).assign(rel_new_sources=np.nan)
     new["any_source"] = new["model"].isin(SURROGATES) & (len(sources) > 1)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wavecast.acquisition import receiver_positions
+from wavecast.acquisition import stored_geometry
 from wavecast.datasets.reading import Store
 from wavecast.models import model_named
 from wavecast.prediction import ignore_doubts, load
@@ -36,7 +36,8 @@ def run(
     for path, part in zip(datasets, settings["parts"], strict=True):
         store = Store(path, part["data"])
         speeds.setdefault(part["group"], []).append(store["speed"][: part["samples"]])
-    job = _job(store)
+    survey = store.settings["solve"]["survey"]
+    job = stored_geometry(survey, store["speed"].shape[1:]) | {"frequency": survey["frequency"]}
     solver: Callable[..., NDArray[Any]] = partial(solve, **job, threads=1)
     scored = np.real if settings["real_part"] else np.asarray
     tolerances = settings["tolerances"]
@@ -90,15 +91,3 @@ def race(
 
 def _norms(fields: NDArray[Any]) -> NDArray[np.float64]:
     return np.linalg.norm(fields.reshape(len(fields), -1), axis=1)
-
-
-def _job(store: Store) -> dict[str, Any]:
-    """The arguments of `solve` and `predict` that give a data set's wavefields."""
-    axes = {name: coordinate.values for name, coordinate in store.coordinates.items()}
-    survey = store.settings["solve"]["survey"]
-    return {
-        "spacing": (axes["x"][1], axes["z"][1]),
-        "frequency": survey["frequency"],
-        "sources": survey["sources"],
-        "receivers": receiver_positions(survey),
-    }

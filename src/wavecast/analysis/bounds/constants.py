@@ -4,9 +4,9 @@ from torch import nn
 
 from wavecast.analysis.bounds.kernels import as_double, kernel_constants, matrix_norm
 from wavecast.analysis.bounds.theorems import Constants
-from wavecast.analysis.bounds.upper import GELU_SLOPE, activation_slope, padded
+from wavecast.analysis.bounds.upper import activation_slope, padded
 from wavecast.models.fourier import FourierOperator
-from wavecast.models.layers import MLP, Residual
+from wavecast.models.layers import Residual
 from wavecast.models.spectral import FourierMap
 
 
@@ -19,7 +19,6 @@ def constants_of(model: FourierOperator, shape: tuple[int, int]) -> Constants:
     layers, grid = list(model.blocks.modules()), padded(model, shape)
     matrices = [as_double(layer.weight) for layer in layers if isinstance(layer, nn.Linear)]
     kernels = [kernel_constants(layer, grid) for layer in layers if isinstance(layer, FourierMap)]
-    slopes = [GELU_SLOPE if isinstance(layer, MLP) else activation_slope(layer) for layer in layers]
     survival = [
         1 - layer.drop_rate
         for layer in layers
@@ -31,7 +30,7 @@ def constants_of(model: FourierOperator, shape: tuple[int, int]) -> Constants:
         survival=survival or [1.0] * len(kernels),
         c_w=max(map(matrix_norm, matrices)),
         c_k=max(kernel.hilbert_schmidt for kernel in kernels),
-        c_sigma=max(filter(None, slopes)),
+        c_sigma=max(filter(None, map(activation_slope, layers))),
         c_d=max(max(matrix.shape) for matrix in matrices),
         c_alpha=max(kernel.height for kernel in kernels),
         c_beta=max(kernel.slope for kernel in kernels),
@@ -39,5 +38,4 @@ def constants_of(model: FourierOperator, shape: tuple[int, int]) -> Constants:
 
 
 def _is_mlp(layer: nn.Module) -> bool:
-    """Whatever its activation, which decides its class."""
     return hasattr(layer, "contract")

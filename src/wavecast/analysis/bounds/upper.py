@@ -11,7 +11,7 @@ from wavecast.analysis.bounds.kernels import as_double, matrix_norm, operator_no
 from wavecast.analysis.bounds.theorems import log10_of, log10_sum
 from wavecast.models import check_grid
 from wavecast.models.fourier import FourierOperator
-from wavecast.models.layers import MLP, Residual
+from wavecast.models.layers import Residual
 from wavecast.models.spectral import FourierMap
 
 # GELU's derivative, Φ(x) + x φ(x), is greatest at √2.
@@ -62,8 +62,6 @@ def _bound(layer: nn.Module, grid: tuple[int, int]) -> float:
         return log10_of(matrix_norm(as_double(layer.weight)))
     if type(layer) is FourierMap:
         return log10_of(operator_norm(layer, grid))
-    if type(layer) is MLP:
-        return _bound(layer.expand, grid) + log10(GELU_SLOPE) + _bound(layer.contract, grid)
     if type(layer) is nn.LayerNorm:
         # Its Jacobian is largest where the channels are all equal.
         gain = 1.0 if layer.weight is None else layer.weight.abs().max().item()

@@ -8,7 +8,8 @@ import torch
 from cachetools import LRUCache, cached
 from torch import Tensor
 
-from wavecast.grid import Matrix, hats, lattice_of
+from wavecast.grid import Matrix, hats
+from wavecast.lattice import lattice_of
 from wavecast.models.born import sources as point_sources
 from wavecast.models.born.basis import Basis, along_rows, transposing
 
