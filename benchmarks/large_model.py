@@ -7,12 +7,10 @@ reaches our error, in single precision whatever that does to its answer, and wri
 
 import argparse
 import itertools
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
+from measuring import in_new_process, peak_megabytes, seconds
 from threadpoolctl import threadpool_limits
 
 import wavecast
@@ -27,7 +25,7 @@ from wavecast.velocity import read_velocity
 
 # For a system that is assembled whole, and for one that is condensed.
 ORDERS = {False: (5, 3, 4, 6, 7), True: (10, 7)}
-ROUNDS = 3
+ROUNDS = 7
 
 
 def jobs(speed, spacing):
@@ -48,14 +46,7 @@ def first_call(speed, job):
     wavecast.solve(speed[:9, :9], **corner)  # loads the machine code
     wall, work = time.perf_counter(), time.process_time()
     wavecast.solve(speed, **job)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    return time.perf_counter() - wall, time.process_time() - work, peak
-
-
-def seconds(run):
-    start = time.process_time()
-    run()
-    return time.process_time() - start
+    return time.perf_counter() - wall, time.process_time() - work, peak_megabytes() / 1000
 
 
 class Race:
@@ -163,9 +154,8 @@ def main():
         return
     print("| Job | Wall, s | CPU, s | Process peak, GB |\n|---|--:|--:|--:|")
     for name, job in rows.items():
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            wall, work, peak = pool.submit(first_call, speed, job).result()
-        print(f"| {name} | {wall:.1f} | {work:.1f} | {peak:.1f} |", flush=True)
+        wall, work, peak = in_new_process(first_call, speed, job)
+        print(f"| {name} | {wall:.2f} | {work:.2f} | {peak:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
