@@ -22,3 +22,12 @@ def test_blocks_that_overlap_as_in_two_threads_put_it_back():
     for block in blocks:
         block.__exit__(None, None, None)
     assert gc.get_threshold() == usual
+
+
+def test_a_thread_that_another_overtakes_puts_it_back(monkeypatch):
+    usual, first, read = gc.get_threshold(), seldom_collecting(), gc.get_threshold
+    first.__enter__()
+    monkeypatch.setattr(gc, "get_threshold", lambda: (read(), first.__exit__(None, None, None))[0])
+    with seldom_collecting():
+        pass
+    assert read() == usual

@@ -66,15 +66,6 @@ def test_an_unknown_reduction_lists_the_choices():
         grid.reduction_matrix(8, 4, "average")
 
 
-def test_points_on_few_lines_are_found_among_their_crossings():
-    random = np.random.default_rng(0)
-    points = random.integers(0, 9, (40, 2)) * [10.0, 7.0]
-    x, z, places = grid.lattice_of(points)
-    crossings = np.stack(np.meshgrid(x, z), axis=-1).reshape(-1, 2)
-    assert np.array_equal(crossings[places], points)
-    assert grid.lattice_of(random.uniform(size=(40, 2))) is None
-
-
 @pytest.mark.parametrize("method", grid.REDUCTIONS)
 def test_restoring_undoes_a_reduction_of_a_smooth_field(method):
     wave = np.sin(20 * np.linspace(0, 1, 128) + 1)

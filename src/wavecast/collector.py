@@ -12,9 +12,11 @@ PATIENCE = 10**6
 def seldom_collecting() -> Iterator[None]:
     """Imports make little garbage, and searching them for it is a third of their time."""
     usual = gc.get_threshold()
+    if usual[0] == PATIENCE:  # Another thread began first, and puts it back.
+        yield
+        return
     gc.set_threshold(PATIENCE)
     try:
         yield
     finally:
-        if usual[0] != PATIENCE:  # Else another thread began first, and puts it back.
-            gc.set_threshold(*usual)
+        gc.set_threshold(*usual)

@@ -167,6 +167,25 @@ def test_lengths_in_km_are_refused(never_solves, spacing, option):
         run(f"solve v.npy --spacing {spacing} --frequency 15 --source 0.12,0.01 --out p.npy")
 
 
+def test_a_window_in_km_is_refused(never_solves):
+    with pytest.raises(SystemExit, match="looks like km. Give --window in m"):
+        run("solve v.npy --spacing 10 --window 7:11,0:2 --frequency 2 --source 8,1 --out p.npy")
+
+
+@pytest.mark.parametrize(
+    ("cause", "ending"), [(KeyboardInterrupt(), SystemExit), (None, SystemError)]
+)
+def test_ctrl_c_in_compiled_code_ends_quietly(monkeypatch, cause, ending):
+    def interrupted(*_, **__):
+        inner = SystemError()
+        inner.__cause__ = cause
+        raise SystemError from inner
+
+    monkeypatch.setattr("wavecast.cli.job.Job.solved", interrupted)
+    with pytest.raises(ending, match="130" if cause else None):
+        run(f"{USUAL} --out p.npy")
+
+
 def test_a_small_model_at_a_high_frequency_is_no_slip():
     run("solve v.npy --spacing 0.01 --frequency 15000 --source 0.12,0.01 --out small.npy")
     run(f"{USUAL} --out p.npy")

@@ -13,6 +13,11 @@ def decimal_comma(value):
     return f"{value / 1000:g}".replace(".", ",")
 
 
+def located(speed):
+    z, x = (start + 40 * np.arange(n) for start, n in zip((1000, 2000), speed.shape, strict=True))
+    return pd.DataFrame(speed, z, x)
+
+
 FORMS = {
     "spaces": lambda s: table(s, "  ", "{:14.6e}".format),
     "tabs": lambda s: table(s, "\t"),
@@ -35,6 +40,9 @@ FORMS = {
     "positions": lambda s: pd.DataFrame(s, np.arange(5) * 10, np.arange(7) * 25).to_csv(
         index_label="z"
     ),
+    "far positions": lambda s: located(s).to_csv(index_label="depth"),
+    "far positions, empty corner": lambda s: located(s).to_csv(),
+    "rounded positions": lambda s: pd.DataFrame(s, [0, 12, 25, 38, 50]).to_csv(header=False),
 }
 
 
@@ -76,6 +84,39 @@ def test_a_last_line_cut_anywhere_is_called_truncated(tmp_path, refuses, form):
     for length in range(text.rindex("\n") + 3, len(text)):
         (tmp_path / "a.dat").write_text(text[:length])
         refuses(tmp_path / "a.dat", "truncated", spacing=1)
+
+
+def test_a_title_does_not_hide_a_cut_number(tmp_path, refuses):
+    (tmp_path / "a.dat").write_text("Line twelve\n" + table(np.full((30, 40), 2.25), form=str)[:-2])
+    refuses(tmp_path / "a.dat", "truncated.*add a line end", spacing=1)
+
+
+@pytest.mark.parametrize("water", [0, 3])
+@pytest.mark.parametrize(
+    ("save", "message"),
+    [
+        (lambda t: t.to_csv(header=False), "first column .1040, 1080.* looks like positions"),
+        (lambda t: t[::-1].to_csv(header=False), "first column .* looks like positions"),
+        (lambda t: t.to_csv(index=False), "first row .2040, 2080.* looks like positions"),
+        (lambda t: t.to_csv(index_label="1"), "looks like positions"),
+        (lambda t: t.drop(1080).to_csv(index_label="z"), "does not rise in even steps"),
+        (lambda t: t[::-1].to_csv(), "does not rise in even steps"),
+    ],
+)
+def test_positions_are_never_read_as_speeds(tmp_path, refuses, save, message, water):
+    speed = np.random.default_rng(0).integers(1500, 4800, (20, 30))
+    speed[:water] = 1500
+    (tmp_path / "a.csv").write_text(save(located(speed)))
+    refuses(tmp_path / "a.csv", message, spacing=40)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_gradients_with_a_body_inside_are_read_whole(tmp_path, seed):
+    random, (z, x) = np.random.default_rng(seed), np.indices((12, 16))
+    speed = 2000 + random.uniform(0, 150) * z + random.uniform(-20, 60) * x + x * z
+    speed += random.uniform(-400, 900) * np.exp(-((z - 6) ** 2 + (x - 8) ** 2) / 8)
+    np.savetxt(tmp_path / "a.txt", speed)
+    np.testing.assert_allclose(read_velocity(tmp_path / "a.txt", spacing=1), speed, rtol=1e-6)
 
 
 def test_a_short_last_number_is_whole_where_widths_vary(tmp_path):

@@ -31,5 +31,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os._exit(141)
     except (ValueError, OSError) as error:
         sys.exit(f"wavecast: {error}")
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemError) as error:
+        if not _is_interrupt(error):
+            raise
         sys.exit(130)
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C in a compiled function reaches us as the cause of Numba's SystemErrors."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)

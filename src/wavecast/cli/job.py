@@ -145,8 +145,14 @@ def window_of(
         usual = start + task.extent[axis] if task else model.extent[axis]
         return start, usual if end is None else end
 
+    x, z = ends(0), ends(1)
+    for (start, end), step in zip((x, z), model.spacing, strict=True):
+        if 0 < end - start < step * (1 - survey.EDGE_SLACK):
+            raise ValueError(
+                f"The window {start:g}:{end:g} is narrower than one cell of {step:g} m, which "
+                "looks like km. Give --window in m."
+            )
     try:
-        x, z = ends(0), ends(1)
         part = model.cut(x, z, task.speed_shape) if task else model.cropped(x, z)
     except ValueError as error:
         raise ValueError(f"{error} Correct --window, or check --spacing.") from None

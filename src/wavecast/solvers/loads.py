@@ -48,6 +48,8 @@ class Patches(NamedTuple):
 KERNEL, FIRST_NODE, FIRST_SLOT, NEAR_START, NEAR_END = range(5)
 # After the nodes: the kernel at the axis's two ends, then its outward slope at each.
 END_COLUMNS = 4
+# Sources are projected together until they have this many intervals, which bounds the memory.
+INTERVALS_AT_ONCE = 1024
 
 
 def _patches(
@@ -81,9 +83,11 @@ def _patches(
     kind = {"free_start": free_start}
     kernels = np.zeros((len(distinct), IMAGE_TERMS, len(times), patch.nodes + END_COLUMNS))
     mirrored = has_images(distinct, times, axis.length, **kind)
-    for group in filter(len, map(np.flatnonzero, (mirrored, ~mirrored))):
-        terms = projected(group)
-        kernels[group, : len(terms)] = np.moveaxis(terms, 2, 0)
+    step = max(1, INTERVALS_AT_ONCE // (offsets.size + count * (len(axis.scheme.pieces) - 1)))
+    for alike in map(np.flatnonzero, (mirrored, ~mirrored)):
+        for start in range(0, len(alike), step):
+            terms = projected(group := alike[start : start + step])
+            kernels[group, : len(terms)] = np.moveaxis(terms, 2, 0)
     kernels /= reach ** np.arange(IMAGE_TERMS)[:, None, None]
     # Products of smaller numbers would be subnormal, and slow.
     kernels[abs(kernels) < 1e-15 * abs(kernels[:, 0]).max()] = 0

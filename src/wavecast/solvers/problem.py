@@ -148,6 +148,8 @@ def _bytes_held(value: Any) -> int:
         return len(value)
     if isinstance(value, tuple | list):
         return sum(map(_bytes_held, value))
+    if isinstance(value, Problem):  # what it has derived is shared by all its entries
+        return _bytes_held([value.source_bytes, value.receiver_bytes])
     return _bytes_held(list(vars(value).values())) if _is_ours(value) else 100
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecast.velocity.labels import is_even, opens_with_labels, without_labels
 from wavecast.velocity.stored import Stored
 
 # A spreadsheet's #N/A or #DIV/0! is a bad value, and hides nothing after it.
@@ -31,8 +32,7 @@ def read_text(path: Path) -> Stored:
         raise ValueError("it holds no numbers.")
     # The end of the table is the furthest from any title.
     separator = _separator(max(list(lines.values())[-2:], key=len))
-    if not is_ended:
-        _check_last_number(list(lines.values()), separator)
+    unended = None if is_ended else max(lines)
     assumed: list[str] = []
     titles: dict[int, list[str]] = {}
     rows: dict[int, NDArray[np.float64]] = {}
@@ -42,23 +42,23 @@ def read_text(path: Path) -> Stored:
             assumed.append(f"line {number} is a title")
             titles[number] = fields
         elif fields:
+            if number == unended:
+                _check_last_number([lines[n] for n in (*rows, number)], separator)
             rows[number] = _row(fields, number)
     if len(rows) < 2 and not is_ended:
         raise ValueError("it is truncated, or no table: it ends before a second line of numbers.")
+    if has_corner := _opens_with_an_empty_corner(list(rows.values())[:3]):
+        assumed.append(f"line {min(rows)} labels the columns")
+        del rows[min(rows)]
     values = _table(rows)
+    has_corner |= any(len(row) == values.shape[1] and _has_corner(row) for row in titles.values())
     for number, fields in titles.items():
         _check_order(fields, number, values.shape[1])
     if separator and lines[max(rows)].endswith(separator):
         assumed.append(f"a {separator!r} that ends a line is no empty column")
-
-    if _counts(values[0], values[1]):
-        assumed.append(f"line {next(iter(rows))} labels the columns")
-        values = values[1:]
-    if _counts(values[:, 0], values[:, 1]):
-        assumed.append("the first column labels the rows")
-        values = values[:, 1:]
+    values = without_labels(values, has_corner, assumed)
     if not is_ended and values[-1, -1] < values[-2:, -2:].ravel()[:-1].min() / 5:
-        raise ValueError(f"it is truncated: it ends in the middle of a number, {values[-1, -1]:g}.")
+        raise _cut_short(f"{values[-1, -1]:g}")
     if not is_ended:
         assumed.append("its last number is whole, though no line end follows it")
     return Stored(values, assumed)
@@ -107,15 +107,30 @@ def _check_last_number(lines: list[str], separator: str | None) -> None:
     is_narrow = len(others) >= EVENLY_WRITTEN and len(last) < min(widths) == max(widths)
     is_begun = _number(last) is None and any(_number(last + end) is not None for end in ("0", "00"))
     if is_narrow or is_begun:
-        raise ValueError(f"it is truncated: it ends in the middle of a number, {last!r}.")
+        raise _cut_short(last)
+
+
+def _cut_short(number: str) -> ValueError:
+    return ValueError(
+        f"it is truncated: it ends in the middle of a number, {number}. "
+        "If that number is whole, add a line end after it."
+    )
 
 
 def _is_title(fields: list[str]) -> bool:
     """Mostly words, or a corner and the columns' positions. One bad value is a fault instead."""
     numbers = [number for field in fields if (number := _number(field)) is not None]
     words = [field for field in map(str.strip, fields) if _is_word(field)]
-    has_corner = len(numbers) == len(fields) - 1 and _is_word(fields[0])
-    return len(words) >= len(numbers) or (has_corner and _is_progression(np.array(numbers)))
+    return len(words) >= len(numbers) or _has_corner(fields)
+
+
+def _has_corner(fields: list[str]) -> bool:
+    """Like depth, 0, 10, 20."""
+    return (
+        bool(fields)
+        and _is_word(fields[0])
+        and is_even(np.array(list(map(_number, fields[1:])), float))
+    )
 
 
 def _check_order(title: list[str], line: int, columns: int) -> None:
@@ -152,11 +167,13 @@ def _row(fields: list[str], line: int) -> NDArray[np.float64]:
     return np.array(numbers)
 
 
+def _opens_with_an_empty_corner(rows: list[NDArray[np.float64]]) -> bool:
+    if len(rows) < 3 or not len(rows[0]) + 1 == len(rows[1]) == len(rows[2]):
+        return False
+    return opens_with_labels(np.array([rows[0], rows[1][1:], rows[2][1:]]))
+
+
 def _table(rows: dict[int, NDArray[np.float64]]) -> NDArray[np.float64]:
-    if len(rows) > 2 and _is_progression(next(iter(rows.values()))):
-        first, second = list(rows)[:2]
-        if len(rows[first]) == len(rows[second]) - 1:  # labels of columns, with an empty corner
-            rows[first] = np.r_[2 * rows[first][0] - rows[first][1], rows[first]]
     lengths = [len(row) for row in rows.values()]
     if len(rows) < 2 or max(lengths) < 2:
         raise ValueError(
@@ -177,19 +194,6 @@ def _table(rows: dict[int, NDArray[np.float64]]) -> NDArray[np.float64]:
             "it lists points, as two positions and a speed. Rearrange it to a line a depth."
         )
     return values
-
-
-def _is_progression(values: NDArray[np.float64]) -> bool:
-    """Like 0, 10, 20 or 1, 2, 3."""
-    steps = np.diff(values)
-    if len(steps) < 2 or not (steps[0] > 0 and -steps[0] <= values[0] <= steps[0]):
-        return False
-    return bool(np.allclose(steps, steps[0], rtol=1e-3))
-
-
-def _counts(edge: NDArray[np.float64], beside: NDArray[np.float64]) -> bool:
-    """Whether the table's edge holds indices or positions, and not speeds."""
-    return _is_progression(edge) and not np.allclose(np.diff(edge), np.diff(beside))
 
 
 def _lists_points(values: NDArray[np.float64]) -> bool:
