@@ -10,6 +10,7 @@ least seconds on the clock.
 
 import argparse
 import io
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -158,10 +159,15 @@ def interfaces(case):
         found["command"] = process("wavecast", *case.command.split())
     if case.rule:
         words = f"--until {case.rule} --forcerun {case.rule}" if case.rule.isalpha() else case.rule
-        found["snakemake"] = process(
-            "snakemake", *f"--cores 1 {words} --configfile timed.yaml".split()
-        )
+        run = process("snakemake", *f"--cores 1 {words} --configfile timed.yaml".split())
+        found["snakemake"] = partial(untrained, run) if case.rule == "train" else run
     return found
+
+
+def untrained(run):
+    """Or the job would find its checkpoint, and have nothing to do."""
+    shutil.rmtree("results/timed/runs", ignore_errors=True)
+    run()
 
 
 def race(cases, rounds):

@@ -84,7 +84,7 @@ def _sum(amounts: list[float | None], unit: float) -> str:
 def _notes(plan: Plan, jobs: Sequence[Job]) -> Iterator[str]:
     longest = max(jobs, key=lambda job: job.cost.core_seconds or 0)
     yield (
-        "Estimates for an AMD Zen 4 with one thread a job, and no GPU. The longest job, of rule "
+        "Estimates for an AMD EPYC with one thread a job, and no GPU. The longest job, of rule "
         f"{longest.rule}, takes {timedelta(seconds=round(longest.cost.core_seconds or 0))}."
     )
     if stopping := sorted({job.rule for job in jobs} & {"trial", "invert"}):
