@@ -119,6 +119,11 @@ def test_gradients_with_a_body_inside_are_read_whole(tmp_path, seed):
     np.testing.assert_allclose(read_velocity(tmp_path / "a.txt", spacing=1), speed, rtol=1e-6)
 
 
+def test_three_layers_in_nearly_even_steps_are_no_labels(tmp_path):
+    (tmp_path / "a.txt").write_text("1.5 1.5 1.5\n3.1 3.3 3.2\n4.5 4.4 4.6\n")
+    assert read_velocity(tmp_path / "a.txt", spacing=10).shape == (3, 3)
+
+
 def test_a_short_last_number_is_whole_where_widths_vary(tmp_path):
     speed = np.linspace(1500, 4000, 126).reshape(9, 14)
     (tmp_path / "a.dat").write_text(table(speed / 1000, form="{:g}".format).rstrip())

@@ -44,7 +44,8 @@ def is_even(values: Table) -> bool:
     if len(values) < 3:
         return False
     line, step = np.linspace(values[0], values[-1], len(values), retstep=True)
-    return bool(abs(values - line).max() < abs(step) / 10)
+    slack = 0.1 if len(values) >= CONVINCING else 1e-3
+    return bool(abs(values - line).max() < slack * abs(step))
 
 
 def _counts(lines: Table) -> bool:
