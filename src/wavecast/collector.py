@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# New objects between two searches. Importing torch and Numba makes about half as many.
+# New objects between two searches. Importing torch and Numba makes under half as many.
 PATIENCE = 10**6
 
 

@@ -90,10 +90,8 @@ def lengths_in_cells(
         checked_positive(length, "each of lengths")
         for length in checked_pair(lengths, "lengths", "x, z")
     )
-    (nz, nx), factor = (
-        shape,
-        LENGTH_FACTORS[checked_choice(convention, "convention", LENGTH_FACTORS)],
-    )
+    nz, nx = shape
+    factor = LENGTH_FACTORS[checked_choice(convention, "convention", LENGTH_FACTORS)]
     cells = np.clip([factor * along_z * (nz - 1), factor * along_x * (nx - 1)], *CELL_LIMITS)
     return tuple(cells.tolist())
 

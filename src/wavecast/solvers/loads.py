@@ -71,7 +71,9 @@ def _patches(
         breaks = own - starts + offsets.ravel()
         points, integrals = patch.quadrature(breaks, max(6, len(axis.scheme.nodes) // 2 + 2))
         values, ends = (
-            heat_kernel(x.ravel(), own.repeat(x.shape[1]), times, axis.length, **kind)
+            heat_kernel(
+                x.ravel(), own.repeat(x.shape[1]), times, axis.length, free_start=free_start
+            )
             for x in (starts + points, np.tile([0, axis.length], own.shape))
         )
         shape = len(values), len(times), len(group), -1
@@ -80,9 +82,8 @@ def _patches(
         slopes = np.concatenate([0 * ends[:1], ends[:-1]])  # iκ times the kernel, term by term
         return np.concatenate([nodal / patch.node_weights, ends, slopes], axis=-1)
 
-    kind = {"free_start": free_start}
     kernels = np.zeros((len(distinct), IMAGE_TERMS, len(times), patch.nodes + END_COLUMNS))
-    mirrored = has_images(distinct, times, axis.length, **kind)
+    mirrored = has_images(distinct, times, axis.length, free_start=free_start)
     step = max(1, INTERVALS_AT_ONCE // (offsets.size + count * (len(axis.scheme.pieces) - 1)))
     for alike in map(np.flatnonzero, (mirrored, ~mirrored)):
         for start in range(0, len(alike), step):

@@ -1,13 +1,13 @@
 """What pictures of wavefields and of surveys share: predictions beside their reference."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colorizer import Colorizer
 from matplotlib.colors import LogNorm, Normalize
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from wavecast.report.figures.panels import Panels
@@ -20,17 +20,19 @@ from wavecast.report.figures.scales import (
     colour_limit,
     error_limits,
 )
-from wavecast.report.figures.style import plain_log_ticks
+from wavecast.report.figures.style import plain_log_ticks, saved_figure
 from wavecast.report.labels import model_label
 
 
-def draw_comparison(
-    figure: Figure,
-    page: Panels,
+def plot_comparison(
     speed: NDArray[Any],
     reference: NDArray[Any],
     predictions: Mapping[str, NDArray[Any]],
+    stem: str | Path,
     *,
+    page: Panels,
+    title: str,
+    note: str,
     mark: Callable[[Axes], Any],
     imaginary: bool = False,
     percentile: float = COLOUR_PERCENTILE,
@@ -46,17 +48,18 @@ def draw_comparison(
     speeds = Colorizer(SPEED_MAP, Normalize(speed.min(), speed.max()))
     pressures = Colorizer(PRESSURE_MAP, Normalize(-limit, limit))
     errors = Colorizer(ERROR_MAP, LogNorm(*error_limits(misfits.values()), clip=True))
-    for sample, truth in enumerate(reference):
-        top, bottom = 2 * sample, 2 * sample + 1
-        page.draw(figure, top, 0, part(truth), pressures, f"Reference, sample {sample}", spans)
-        mark(page.draw(figure, bottom, 0, speed[sample], speeds, "Wave speed"))
-        for column, (model, predicted) in enumerate(predictions.items(), 1):
-            misfit, label = misfits[model][sample], model_label(model)
-            error = f"Relative error {np.linalg.norm(misfit) / np.linalg.norm(truth):.3g}"
-            page.draw(figure, top, column, part(predicted[sample]), pressures, label, spans)
-            page.draw(figure, bottom, column, misfit, errors, error, spans)
-    page.colour_bar(figure, 0, 3, speeds, "Wave speed (m/s)", "neither")
-    page.colour_bar(figure, 1, 3, pressures, f"Pressure, {name} part", "both")
-    if predictions:
-        bar = page.colour_bar(figure, 2, 3, errors, "|Prediction − reference|", "both")
-        plain_log_ticks(bar.xaxis, most=4)
+    with saved_figure(stem, page.size, title=title, note=note, arrange=False) as figure:
+        for sample, truth in enumerate(reference):
+            top, bottom = 2 * sample, 2 * sample + 1
+            page.draw(figure, top, 0, part(truth), pressures, f"Reference, sample {sample}", spans)
+            mark(page.draw(figure, bottom, 0, speed[sample], speeds, "Wave speed"))
+            for column, (model, predicted) in enumerate(predictions.items(), 1):
+                misfit, label = misfits[model][sample], model_label(model)
+                error = f"Relative error {np.linalg.norm(misfit) / np.linalg.norm(truth):.3g}"
+                page.draw(figure, top, column, part(predicted[sample]), pressures, label, spans)
+                page.draw(figure, bottom, column, misfit, errors, error, spans)
+        page.colour_bar(figure, 0, 3, speeds, "Wave speed (m/s)", "neither")
+        page.colour_bar(figure, 1, 3, pressures, f"Pressure, {name} part", "both")
+        if predictions:
+            bar = page.colour_bar(figure, 2, 3, errors, "|Prediction − reference|", "both")
+            plain_log_ticks(bar.xaxis, most=4)

@@ -8,10 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from wavecast.report.figures.comparisons import draw_comparison
+from wavecast.report.figures.comparisons import plot_comparison
 from wavecast.report.figures.panels import Panels
 from wavecast.report.figures.scales import SURVEY_PERCENTILE, survey_span
-from wavecast.report.figures.style import saved_figure
 from wavecast.report.labels import set_label
 
 
@@ -40,15 +39,15 @@ def plot_surveys(
 
     spans = survey_span("Receiver", receivers), survey_span("Source", sources)
     page = Panels(2 * len(speed), 1 + len(predictions), extent, group=2, area=3.6, all_axes=True)
-    title = f"Surveys: {set_label(test_set)}"
-    with saved_figure(stem, page.size, title=title, note=note, arrange=False) as figure:
-        draw_comparison(
-            figure,
-            page,
-            speed,
-            reference,
-            predictions,
-            mark=mark,
-            percentile=SURVEY_PERCENTILE,
-            spans=spans,
-        )
+    plot_comparison(
+        speed,
+        reference,
+        predictions,
+        stem,
+        page=page,
+        title=f"Surveys: {set_label(test_set)}",
+        note=note,
+        mark=mark,
+        percentile=SURVEY_PERCENTILE,
+        spans=spans,
+    )

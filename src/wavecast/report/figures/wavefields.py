@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wavecast.report.figures.comparisons import draw_comparison
+from wavecast.report.figures.comparisons import plot_comparison
 from wavecast.report.figures.panels import STAR, Panels
-from wavecast.report.figures.style import saved_figure
 from wavecast.report.labels import set_label
 
 
@@ -42,17 +41,17 @@ def plot_wavefields(
     _check_shapes(speed, reference, predictions)
     x, z = np.reshape(sources, (-1, 2)).T
     page = Panels(2 * len(speed), 1 + len(predictions), extent, group=2)
-    title = f"{set_label(test_set)}, {frequency:g} Hz"
-    with saved_figure(stem, page.size, title=title, note=note, arrange=False) as figure:
-        draw_comparison(
-            figure,
-            page,
-            speed,
-            reference,
-            predictions,
-            mark=lambda axes: axes.plot(x, z, **STAR),
-            imaginary=imaginary,
-        )
+    plot_comparison(
+        speed,
+        reference,
+        predictions,
+        stem,
+        page=page,
+        title=f"{set_label(test_set)}, {frequency:g} Hz",
+        note=note,
+        mark=lambda axes: axes.plot(x, z, **STAR),
+        imaginary=imaginary,
+    )
 
 
 def _check_shapes(
